@@ -1,0 +1,72 @@
+"""Intent detection and slot filling as a Hugging Face plugin.
+
+Importing the package registers its models with the Auto classes and `pipeline("slu")`. That waits
+until transformers is imported, and the names below load on first use, so torch is loaded only when needed.
+"""
+
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import wrapt
+
+if TYPE_CHECKING:
+    from .data.checking import check as check
+    from .data.corpus import ReadOptions as ReadOptions
+    from .data.loading import read_corpus as read_corpus
+    from .data.loading import read_records as read_records
+    from .data.texts import read_texts as read_texts
+    from .data.writing import convert as convert
+    from .evaluation.scores import score as score
+    from .models.errors import SLUError as SLUError
+    from .models.hybrid import HybridConfig as HybridConfig
+    from .models.hybrid import HybridModel as HybridModel
+    from .models.schema import Record as Record
+    from .models.shared_private import SharedPrivateConfig as SharedPrivateConfig
+    from .models.shared_private import SharedPrivateModel as SharedPrivateModel
+    from .models.tokenization import SLUTokenizer as SLUTokenizer
+    from .serving.inference import evaluate as evaluate
+    from .serving.inference import load as load
+    from .serving.inference import predict as predict
+    from .training.arguments import SLUTrainingArguments as SLUTrainingArguments
+    from .training.demo import demo as demo
+    from .training.train import train as train
+    from .training.trainer import SLUTrainer as SLUTrainer
+
+METRIC_PATH = str(Path(__file__).parent / "evaluation" / "metric.py")
+
+_EXPORTS = {
+    "data.checking": ["check"],
+    "data.corpus": ["ReadOptions"],
+    "data.loading": ["read_corpus", "read_records"],
+    "data.texts": ["read_texts"],
+    "data.writing": ["convert"],
+    "evaluation.scores": ["score"],
+    "models.errors": ["SLUError"],
+    "models.hybrid": ["HybridConfig", "HybridModel"],
+    "models.schema": ["Record"],
+    "models.shared_private": ["SharedPrivateConfig", "SharedPrivateModel"],
+    "models.tokenization": ["SLUTokenizer"],
+    "serving.inference": ["evaluate", "load", "predict"],
+    "training.arguments": ["SLUTrainingArguments"],
+    "training.demo": ["demo"],
+    "training.train": ["train"],
+    "training.trainer": ["SLUTrainer"],
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = ["METRIC_PATH", *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+@wrapt.when_imported("transformers")
+def _register(transformers: Any) -> None:
+    importlib.import_module(f"{__name__}.models.registration")

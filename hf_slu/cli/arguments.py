@@ -1,0 +1,90 @@
+"""The commands' arguments."""
+
+import json
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from . import commands
+
+_DATA = "labeled utterances: a file, a folder or a Hub data set"
+_MODEL = "a model's folder or Hub id"
+_TEXTS = "text lines, records or a table"
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="hf-slu", description="Intent detection and slot filling from a few labels.")
+    group = parser.add_subparsers(metavar="COMMAND", required=True)
+
+    def add(command: Callable[..., Any], reads_data: bool = True) -> ArgumentParser:
+        subparser = group.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
+        subparser.set_defaults(command=command)
+        if reads_data:
+            _add_read_options(subparser)
+        return subparser
+
+    demo = add(commands.demo, reads_data=False)
+    demo.add_argument("--output", type=Path, metavar="DIR", help="keep the model and the data here")
+    demo.add_argument("--recipe", metavar="NAME", help="as for train; adversarial downloads nothing")
+
+    _add_train_options(add(commands.train))
+
+    predict = add(commands.predict)
+    predict.add_argument("model", metavar="MODEL", help=_MODEL)
+    predict.add_argument("texts", metavar="TEXT", nargs="*", help="utterances; without any, stdin is read")
+    predict.add_argument("--input", metavar="FILE", help=_TEXTS)
+
+    evaluate = add(commands.evaluate)
+    evaluate.add_argument("model", metavar="MODEL", help=_MODEL)
+    evaluate.add_argument("data", metavar="DATA", help=_DATA)
+    evaluate.add_argument("--json", action="store_true", help="print the scores as JSON")
+
+    convert = add(commands.convert)
+    convert.add_argument("data", metavar="DATA", help=_DATA)
+    convert.add_argument("--output", type=Path, metavar="FILE", required=True, help="a .jsonl, .yml or .conll file")
+    convert.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+
+    check = add(commands.check)
+    check.add_argument("data", metavar="DATA", help=_DATA)
+    check.add_argument("other", metavar="OTHER", nargs="?", help="test data, whose rows must not be in DATA")
+    check.add_argument("--json", action="store_true", help="print the findings as JSON")
+    check.add_argument("--strict", action="store_true", help="exit with 1 if there is any problem")
+    return parser
+
+
+def _add_train_options(train: ArgumentParser) -> None:
+    train.add_argument("data", metavar="DATA", help=_DATA)
+    train.add_argument("--output", type=Path, metavar="DIR", required=True, help="the folder for the model")
+    train.add_argument("--unlabeled", metavar="FILE", help=f"logs: {_TEXTS}")
+    train.add_argument("--validation", metavar="DATA", help="labeled utterances to score on, never trained on")
+    train.add_argument("--recipe", metavar="NAME", help="accurate (the default), adversarial, bilstm, ...")
+    train.add_argument("--encoder", metavar="ID", help="a pretrained encoder; by default one for the language")
+    train.add_argument("--from", dest="start_from", metavar="MODEL", help="fine-tune this model")
+    train.add_argument("--lexicon", action="append", default=[], metavar="FILE", help="slot values and synonyms")
+    train.add_argument("--seed", type=int, default=0, metavar="N")
+    train.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help="a setting")
+    train.add_argument("--resume", action="store_true", help="go on with a run that was cut short")
+    train.add_argument("--overwrite", action="store_true", help="replace a model in DIR once the new one is whole")
+
+
+def _add_read_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("where the data does not speak for itself")
+    group.add_argument("--split", metavar="NAME", help="use this split alone")
+    group.add_argument("--language", metavar="CODE", help="of a Dialogflow or CLU export")
+    group.add_argument("--config", metavar="NAME", help="of a Hub data set")
+    group.add_argument("--revision", metavar="NAME", help="of a Hub data set")
+    group.add_argument("--text-column", metavar="NAME", help="texts or tokens")
+    group.add_argument("--intent-column", metavar="NAME", help="or none")
+    group.add_argument("--slots-column", metavar="NAME", help="spans or tags, or none")
+    group.add_argument("--tag-names", type=lambda names: names.split(","), metavar="O,B-x,I-x", help="of integer tags")
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"expected NAME=VALUE, found {text!r}")
+    try:
+        return name, json.loads({"True": "true", "False": "false", "None": "null"}.get(value, value))
+    except ValueError:
+        return name, value

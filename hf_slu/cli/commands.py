@@ -1,0 +1,77 @@
+"""Each command calls the public function of its name, and shows the result."""
+
+import json
+import sys
+from argparse import Namespace
+from dataclasses import asdict, fields
+
+import hf_slu
+from hf_slu.data.corpus import ReadOptions
+from hf_slu.data.writing import json_line
+from hf_slu.models.errors import SLUError
+
+from . import display
+
+
+def demo(arguments: Namespace) -> None:
+    """Train on a small shipped data set, and show scores and parses."""
+    scores, parses = hf_slu.demo(arguments.output, arguments.recipe)
+    display.scores(scores)
+    display.parses(parses)
+
+
+def train(arguments: Namespace) -> None:
+    """Train a model, or fine-tune one."""
+    hf_slu.train(
+        arguments.data,
+        arguments.output,
+        unlabeled=arguments.unlabeled,
+        validation=arguments.validation,
+        recipe=arguments.recipe,
+        encoder=arguments.encoder,
+        start_from=arguments.start_from,
+        lexicons=arguments.lexicon,
+        seed=arguments.seed,
+        settings=dict(arguments.set),
+        options=_read_options(arguments),
+        resume=arguments.resume,
+        overwrite=arguments.overwrite,
+    )
+
+
+def predict(arguments: Namespace) -> None:
+    """Print a JSON record for each utterance, in order."""
+    if arguments.texts and arguments.input:
+        raise SLUError("Give either utterances or --input, not both.")
+    records = hf_slu.predict(arguments.model, arguments.texts or arguments.input or "-", _read_options(arguments))
+    for record in display.counted(records):
+        sys.stdout.write(json_line(record) + "\n")
+
+
+def evaluate(arguments: Namespace) -> None:
+    """Score a model on labeled utterances."""
+    scores = hf_slu.evaluate(arguments.model, arguments.data, _read_options(arguments))
+    if arguments.json:
+        print(json.dumps({name: round(value, 2) for name, value in scores.items()}))
+    else:
+        display.scores(scores)
+
+
+def convert(arguments: Namespace) -> None:
+    """Write data as JSON Lines, Rasa YAML or CoNLL."""
+    corpus = hf_slu.convert(arguments.data, arguments.output, _read_options(arguments), arguments.overwrite)
+    display.converted(corpus, arguments.output)
+
+
+def check(arguments: Namespace) -> int:
+    """Count intents and slots, and list the problems that cost accuracy."""
+    findings = hf_slu.check(arguments.data, arguments.other, _read_options(arguments))
+    if arguments.json:
+        print(json_line(asdict(findings) | {"problems": [problem._asdict() for problem in findings.problems]}))
+    else:
+        display.findings(findings)
+    return int(arguments.strict and bool(findings.problems))
+
+
+def _read_options(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(**{field.name: getattr(arguments, field.name) for field in fields(ReadOptions)})

@@ -1,0 +1,111 @@
+# Model-written and model-labelled. See README.md.
+version: "3.1"
+nlu:
+- intent: get_weather
+  examples: |
+    - what's the weather in [Lisbon](city)
+    - will it [rain](condition) [tomorrow](date)
+    - is it going to be [sunny](condition) in [Cape Town](city) on [Friday](date)?
+    - weather forecast for [Denver](city) [this weekend](date)
+    - how cold is it outside
+    - do I need an umbrella [today](date)
+    - tell me the forecast for [next Tuesday](date)
+    - any [snow](condition) expected in [Oslo](city)?
+    - check the weather in [San José](city) at [6 pm](time)
+    - how [windy](condition) will it be [tonight](date)
+    - give me the temperature in [Osaka](city)
+    - [Chicago](city) weather [tomorrow](date)
+    - is there [fog](condition) in [Dublin](city) right now
+    - what will it be like on [Sunday](date) at [noon](time)
+    - should I expect [storms](condition) in [New Orleans](city) [next week](date)
+    - how hot does it get in [Madrid](city) [today](date)
+- intent: play_music
+  examples: |
+    - play [Nina Simone](artist)
+    - put on some [jazz](genre)
+    - play [Blue in Green](song) by [Miles Davis](artist)
+    - I want to hear [Dancing Queen](song)
+    - play some [reggae](genre) in the [kitchen](room)
+    - can you play something by [Radiohead](artist)?
+    - start the song [Fast Car](song)
+    - shuffle [Stevie Wonder](artist) in the [living room](room)
+    - let's have some [classical](genre) music
+    - play the track [Purple Rain](song) please
+    - queue up [Jolene](song) by [Dolly Parton](artist)
+    - I'm in the mood for [hip hop](genre)
+    - play music
+    - put [The Beatles](artist) on in the [office](room)
+    - listen to [Adele](artist)
+    - play me a [country](genre) song
+- intent: set_alarm
+  examples: |
+    - wake me up at [7 am](time)
+    - set an alarm for [6:30](time) [tomorrow](date)
+    - alarm at [noon](time)
+    - I need an alarm on [Monday](date) at [5:45 am](time)
+    - please wake me [tomorrow](date) at [half past six](time)
+    - create an alarm for [9 pm](time) [tonight](date)
+    - set my alarm to [eight o'clock](time)
+    - can you get me up at [6](time) on [Saturday](date)?
+    - new alarm for [10:15](time)
+    - add an alarm [next Wednesday](date) at [7:20](time)
+    - set an alarm
+    - make an alarm for [quarter to nine](time)
+    - ring the alarm in the [bedroom](room) at [8 am](time)
+    - schedule a wake-up call for [4:30 am](time) on [Thursday](date)
+    - alarm for [seven](time) please
+    - don't let me sleep past [9](time) [today](date)
+- intent: set_lights
+  examples: |
+    - turn [on](state) the lights
+    - switch [off](state) the [kitchen](room) lights
+    - make the [bedroom](room) lights [blue](color)
+    - lights [off](state) in the [garage](room)
+    - turn the [living room](room) lamp [on](state)
+    - set the lights to [warm white](color)
+    - can you turn [off](state) the light in the [hallway](room)?
+    - change the [office](room) light to [green](color)
+    - I want [red](color) light in the [dining room](room)
+    - [bathroom](room) light [on](state) please
+    - switch all the lamps [off](state)
+    - turn the lights [purple](color)
+    - put the light [on](state) in the [basement](room)
+    - turn [on](state) the [porch](room) light at [8 pm](time)
+    - color the lamp [orange](color)
+    - shut [off](state) every light
+- intent: book_table
+  examples: |
+    - book a table for [two](party_size) at [7 pm](time)
+    - reserve a table at an [Italian](cuisine) restaurant [tomorrow](date)
+    - I'd like a table for [4](party_size) on [Friday](date)
+    - find a [Thai](cuisine) place in [Berlin](city) and book it for [six](party_size) people
+    - make a dinner reservation for [tonight](date) at [8:30](time)
+    - table for [three](party_size) at a [sushi](cuisine) bar
+    - can you get us a table in [Boston](city) [next Saturday](date)?
+    - book a [Mexican](cuisine) restaurant for [5](party_size)
+    - we need a reservation for [eight](party_size) at [noon](time) on [Sunday](date)
+    - reserve somewhere to eat in [Buenos Aires](city)
+    - book lunch for [2](party_size) people [today](date)
+    - get me a table at a [vegan](cuisine) restaurant at [6:45 pm](time)
+    - I want to eat [Indian](cuisine) food [this weekend](date), party of [ten](party_size)
+    - restaurant booking for [Thursday](date) please
+    - hold a table for [12](party_size) in [Toronto](city)
+    - book a [French](cuisine) bistro for [half past seven](time)
+- intent: add_to_list
+  examples: |
+    - add [milk](item) to my [shopping](list) list
+    - put [olive oil](item) on the [grocery](list) list
+    - add [eggs](item) and [bread](item)
+    - we need [paper towels](item)
+    - remember to buy [batteries](item)
+    - add [sunscreen](item) to the [packing](list) list
+    - please put [ham](item), [olives](item) and [rice](item) on the list
+    - can you add [nails](item) to my [hardware](list) list?
+    - write down [coffee beans](item)
+    - we're out of [dish soap](item)
+    - stick [balloons](item) on the [party](list) list
+    - [shopping](list) list: add [tomatoes](item)
+    - I need to get [toothpaste](item) and [shampoo](item)
+    - add something to my list
+    - note [light bulbs](item) on the [shopping](list) list
+    - include [apples](item) in my [grocery](list) list

@@ -1,0 +1,138 @@
+"""Find the problems in labeled data that cost accuracy."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from hf_slu.models.lexicon import ANY_SLOT
+from hf_slu.models.schema import Record, SlotType
+from hf_slu.models.tagging import place_slots
+from hf_slu.models.words import split_words, wording
+
+from .columns import plain_name
+from .corpus import TRAIN, Corpus, Example, ReadOptions
+from .loading import read_corpus
+
+FEW_EXAMPLES = 5
+
+
+class Problem(NamedTuple):
+    kind: str
+    where: str
+    message: str
+
+
+@dataclass
+class Findings:
+    """Counts over all splits, the problems, and what the source holds that is not carried over."""
+
+    utterances: int
+    splits: dict[str, int]
+    intents: dict[str, int]
+    slots: dict[str, int]
+    problems: list[Problem]
+    notes: list[str]
+
+
+def check(data: Any, other: Any = None, options: ReadOptions | None = None) -> Findings:
+    """Check `data`. Rows of its held-out splits, and of `other`, must not also be among its training rows."""
+    corpus = read_corpus(data, options)
+    examples = corpus.choose(TRAIN) if corpus.options.split or not corpus.examples else corpus.examples
+    training = corpus.splits.get(TRAIN, examples) if examples is corpus.examples else examples
+    held_out = [example for example in examples if len(training) < len(examples) and example.split not in (None, TRAIN)]
+    if other is not None:
+        held_out += read_corpus(other, options).examples
+    problems = [
+        *_conflicts(examples),
+        *_lookalike_labels(examples),
+        *span_problems(examples),
+        *_rare_classes(training),
+        *_missing_intents(examples),
+        *_leaks(training, held_out),
+    ]
+    return Findings(
+        len(examples),
+        dict(Counter(example.split or TRAIN for example in examples)),
+        dict(Counter(name for kind, name, _ in _labels(examples) if kind == "intent").most_common()),
+        dict(Counter(name for kind, name, _ in _labels(examples) if kind == "slot").most_common()),
+        problems,
+        corpus.notes + unused_entries(corpus, [example.record for example in examples]),
+    )
+
+
+def span_problems(examples: Sequence[Example]) -> Iterator[Problem]:
+    """Yield the spans that a tagger cannot learn as they are."""
+    for record, where, _ in examples:
+        words = split_words(record["text"])
+        placed = {id(slot): covered for slot, covered in place_slots(words, record["slots"])}
+        for slot in record["slots"]:
+            name = f"{slot['slot']} {slot['value']!r}"
+            if id(slot) not in placed:
+                yield Problem("overlap", where, f"{name} overlaps a shorter span, and is left out of training")
+                continue
+            covered = placed[id(slot)]
+            start, end = words[covered[0]][0], words[covered[-1]][1]
+            if start < slot["start"] or slot["end"] < end:
+                yield Problem("cut word", where, f"{name} cuts a word, and is learned as {record['text'][start:end]!r}")
+
+
+def unused_entries(corpus: Corpus, rows: Sequence[Record]) -> list[str]:
+    """Name the lists and regexes of slots that no row shows: without a context they cannot be learned."""
+    marked = {ANY_SLOT, *(slot["slot"] for row in rows for slot in row["slots"])}
+    return [
+        f"{corpus.name}: the {kind} {name!r} is not used, as no utterance marks a slot of that name"
+        for kind, entries in (("value list", corpus.lexicon.values), ("regex", corpus.lexicon.patterns))
+        for name in entries
+        if name not in marked
+    ]
+
+
+def _labels(examples: Sequence[Example]) -> Iterator[tuple[str, str, str]]:
+    for record, where, _ in examples:
+        if record["intent"] is not None:
+            yield "intent", record["intent"], where
+        yield from (("slot", str(SlotType.of(slot)), where) for slot in record["slots"])
+
+
+def _conflicts(examples: Sequence[Example]) -> Iterator[Problem]:
+    first: dict[str, tuple[Any, str]] = {}
+    for record, where, _ in examples:
+        slots = sorted((str(SlotType.of(slot)), wording(slot["value"])) for slot in record["slots"])
+        (intent, earlier_slots), earlier = first.setdefault(wording(record["text"]), ((record["intent"], slots), where))
+        if intent != record["intent"]:
+            yield Problem("conflict", where, f"{record['text']!r} is {record['intent']} here, but {intent} at {earlier}")
+        elif earlier_slots != slots:
+            yield Problem("conflict", where, f"{record['text']!r} has other slots at {earlier}")
+
+
+def _lookalike_labels(examples: Sequence[Example]) -> Iterator[Problem]:
+    spellings: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for kind, name, where in _labels(examples):
+        spellings[kind, plain_name(name) or name][name].append(where)
+    for (kind, _), places in spellings.items():
+        usual, *others = sorted(places, key=lambda name: -len(places[name]))
+        for name in others:
+            yield Problem("lookalike", places[name][0], f"the {kind} {name!r} differs from {usual!r} only in case or spacing")
+
+
+def _rare_classes(examples: Sequence[Example]) -> Iterator[Problem]:
+    places = defaultdict(list)
+    for kind, name, where in _labels(examples):
+        places[kind, name].append(where)
+    for (kind, name), found in places.items():
+        if len(found) < FEW_EXAMPLES:
+            yield Problem("too few", found[0], f"the {kind} {name!r} has only {len(found)} of at least {FEW_EXAMPLES} examples")
+
+
+def _missing_intents(examples: Sequence[Example]) -> Iterator[Problem]:
+    bare = [example for example in examples if example.record["intent"] is None]
+    for record, where, _ in bare if len(bare) < len(examples) else ():
+        yield Problem("no intent", where, f"{record['text']!r} has no intent, though other rows do")
+
+
+def _leaks(training: Sequence[Example], held_out: Sequence[Example]) -> Iterator[Problem]:
+    places = {wording(example.record["text"]): example.where for example in reversed(training)}
+    for record, where, _ in held_out:
+        if source := places.get(wording(record["text"])):
+            yield Problem("leak", where, f"{record['text']!r} is also a training row, at {source}")

@@ -1,0 +1,114 @@
+"""What a reader fills: rows with their origin and split, slot values, and what could not be kept."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from hf_slu.models.errors import SLUError
+from hf_slu.models.lexicon import Lexicon
+from hf_slu.models.schema import Record
+
+from .record import as_record
+
+TRAIN, VALIDATION, TEST = "train", "validation", "test"
+SPLIT_NAMES = {
+    **dict.fromkeys(["train", "training"], TRAIN),
+    **dict.fromkeys(["validation", "valid", "validate", "val", "dev", "eval"], VALIDATION),
+    **dict.fromkeys(["test", "tests", "testing"], TEST),
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What to say where the data does not speak for itself.
+
+    Attributes:
+        split: Use this split alone.
+        language: The language to take from a Dialogflow or CLU export.
+        config: A Hub data set's configuration.
+        revision: A Hub data set's revision.
+        text_column: The column of texts or tokens.
+        intent_column: The column of intents, or "none".
+        slots_column: The column of spans or tags, or "none".
+        tag_names: The names of integer tags, in order.
+    """
+
+    split: str | None = None
+    language: str | None = None
+    config: str | None = None
+    revision: str | None = None
+    text_column: str | None = None
+    intent_column: str | None = None
+    slots_column: str | None = None
+    tag_names: Sequence[str] | None = None
+
+
+class Example(NamedTuple):
+    record: Record
+    where: str
+    split: str | None = None
+
+
+@dataclass
+class Corpus:
+    """Everything that was read from one source. `notes` names what the source has and this does not."""
+
+    name: str
+    options: ReadOptions = field(default_factory=ReadOptions)
+    examples: list[Example] = field(default_factory=list)
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, row: Any, where: str, split: str | None = None) -> None:
+        record = as_record(row, where)
+        if not record["text"].strip():
+            raise SLUError(f"{where}: the text is empty. Fill it in, or remove the row.")
+        self.examples.append(Example(record, where, split_name(split) if split else None))
+        for slot in record["slots"]:
+            if "canonical" in slot:
+                self.lexicon.add_synonym(slot["value"], slot["canonical"], slot["slot"])
+
+    def note(self, where: object, what: str) -> None:
+        self.notes.append(f"{where}: {what}")
+
+    def assign_split(self, first_example: int, split: str | None) -> None:
+        """Put the examples from `first_example` on into `split`, unless they name their own."""
+        latest = self.examples[first_example:]
+        self.examples[first_example:] = [one._replace(split=one.split or split) for one in latest]
+
+    @property
+    def splits(self) -> dict[str, list[Example]]:
+        """The examples by split. Those without one are training rows."""
+        splits: dict[str, list[Example]] = {}
+        for example in self.examples:
+            splits.setdefault(example.split or TRAIN, []).append(example)
+        return splits
+
+    def choose(self, *preferred: str) -> list[Example]:
+        """Return the split that the options name, or the only one, or the first of `preferred` that exists."""
+        splits = self.splits
+        if not splits:
+            raise SLUError("\n".join([f"{self.name}: found no utterances.", *self.notes[:5]]))
+        if self.options.split:
+            preferred = (split_name(self.options.split),)
+        elif len(splits) == 1:
+            return self.examples
+        for name in preferred:
+            if name in splits:
+                return splits[name]
+        raise SLUError(f"{self.name} has no {preferred[0]} split. Choose one of {', '.join(splits)} with --split.")
+
+
+def split_name(name: str) -> str:
+    return SPLIT_NAMES.get(name.strip().lower(), name.strip())
+
+
+@contextlib.contextmanager
+def expecting(what: str, item: Any, fallback: object = "") -> Iterator[None]:
+    """Name the place in an export where a field is missing or of the wrong kind."""
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError, IndexError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
+        raise SLUError(f"{getattr(item, 'where', fallback)}: this is not {what}: {cause}.") from None

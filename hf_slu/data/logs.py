@@ -1,0 +1,52 @@
+"""Unlabeled text."""
+
+import hashlib
+import heapq
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from hf_slu.models.errors import SLUError
+from hf_slu.models.words import wording
+
+MAX_LOG_LINES = 100_000
+MAX_LOG_CHARACTERS = 400
+
+
+class LogSample(list[str]):
+    """Distinct lines in a fixed random order, and counts of what was read."""
+
+    lines_read = 0
+    too_long = 0
+
+
+def sample_logs(lines: Iterable[Any], limit: int = MAX_LOG_LINES) -> LogSample:
+    """Return at most `limit` distinct lines, holding no more than that in memory.
+
+    Lines that differ only in case, spacing or punctuation are one line. Those with the smallest
+    hashes are kept, which is a uniform sample that depends neither on order nor on repeats.
+    """
+    if isinstance(lines, LogSample):
+        return lines
+    if isinstance(lines, str):
+        raise SLUError("Unlabeled text must be a list or data set of lines. Read a file with hf_slu.read_texts.")
+    sample = LogSample()
+    kept: dict[int, str] = {}
+    largest_first: list[int] = []
+    for line in lines:
+        sample.lines_read += 1
+        text = line.get("text") if isinstance(line, Mapping) else line
+        if not isinstance(text, str):
+            raise SLUError(f"Unlabeled row {sample.lines_read} is neither a string nor has a text: {line!r:.60}")
+        if len(text) > MAX_LOG_CHARACTERS:
+            sample.too_long += 1
+        elif words := wording(text):
+            key = -int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest())
+            if key in kept:
+                kept[key] = min(kept[key], text)
+            elif len(kept) < limit or key > largest_first[0]:
+                kept[key] = text
+                heapq.heappush(largest_first, key)
+                if len(kept) > limit:
+                    del kept[heapq.heappop(largest_first)]
+    sample.extend(kept[key] for key in sorted(kept, reverse=True))
+    return sample

@@ -1,0 +1,59 @@
+"""Azure Conversational Language Understanding exports."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from hf_slu.data.corpus import Corpus, expecting
+from hf_slu.data.files import Source
+from hf_slu.data.utf16 import code_points
+from hf_slu.models.errors import SLUError
+
+
+def recognizes(document: dict[str, Any]) -> bool:
+    return "projectFileVersion" in document and "assets" in document
+
+
+def read(document: dict[str, Any], path: Source, corpus: Corpus) -> None:
+    assets = document["assets"]
+    if document.get("stringIndexType", "Utf16CodeUnit") != "Utf16CodeUnit":
+        raise SLUError(f"{path}: offsets must be of the type Utf16CodeUnit. Export the project with that type.")
+    read_utterances(assets.get("utterances") or (), path, corpus, document.get("metadata", {}).get("language"))
+    for entity in assets.get("entities") or ():
+        slot = entity["category"]
+        for entry in (entity.get("list") or {}).get("sublists") or ():
+            for synonyms in entry.get("synonyms") or ():
+                for value in synonyms["values"] if _wanted(synonyms.get("language"), corpus) else ():
+                    corpus.lexicon.add_value(slot, value, entry["listKey"])
+        for expression in (entity.get("regex") or {}).get("expressions") or ():
+            if _wanted(expression.get("language"), corpus):
+                corpus.lexicon.add_pattern(slot, expression["regexPattern"], expression.where)
+        if entity.get("prebuilts"):
+            corpus.note(entity.where, f"not carried over: the prebuilt components of {slot!r}")
+
+
+def read_utterances(utterances: Iterable[Any], path: Source, corpus: Corpus, language: str | None = None) -> None:
+    """These also make up an utterance file. A project's languages share one model, so all are read by default."""
+    others: Counter[str] = Counter()
+    for utterance in utterances:
+        with expecting("a CLU utterance", utterance, path):
+            if not _wanted(spoken := utterance.get("language") or language, corpus):
+                others[str(spoken)] += 1
+                continue
+            text, where = utterance["text"], utterance.where
+            slots = [
+                {
+                    "slot": entity["category"],
+                    "start": code_points(text, entity["offset"], where),
+                    "end": code_points(text, entity["offset"] + entity["length"], where),
+                }
+                for entity in utterance.get("entities") or ()
+            ]
+            corpus.add({"text": text, "intent": utterance.get("intent"), "slots": slots}, where, utterance.get("dataset"))
+    for other, count in others.items():
+        corpus.note(path, f"not read: {count} utterances in {other}")
+
+
+def _wanted(language: str | None, corpus: Corpus) -> bool:
+    chosen = corpus.options.language
+    return not (chosen and language) or f"{language}-".lower().startswith(f"{chosen}-".lower())

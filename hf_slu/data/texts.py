@@ -1,0 +1,78 @@
+"""Read texts without their labels, a line at a time where the format allows."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from hf_slu.models.errors import SLUError
+
+from .columns import Rows, find_columns
+from .corpus import TRAIN, ReadOptions
+from .files import read_lines, stream_lines
+from .loading import existing, is_hub_id, is_plain_text, read_corpus, streamed_table
+from .readers import arrow, json_lines, sheets
+
+_ROWS_TO_TELL_COLUMNS = 200
+
+
+def read_texts(source: Any, options: ReadOptions | None = None) -> Iterator[str]:
+    """Yield the texts of a file of lines, of any data that `read_records` takes, or for "-" of stdin."""
+    return (text for _, text in located_texts(source, options or ReadOptions()))
+
+
+def located_texts(source: Any, options: ReadOptions) -> Iterator[tuple[str, str]]:
+    """Yield each text after its `file:line`."""
+    if isinstance(source, str) and source == "-":
+        yield from _piped(stream_lines(sys.stdin.buffer, "stdin"), options)
+    elif isinstance(source, str | Path) and not is_hub_id(source):
+        yield from _stored(existing(source), options)
+    elif isinstance(source, str | Mapping):
+        yield from _training_texts(source, options)
+    elif hasattr(source, "features"):
+        yield from _text_column(arrow.dataset_rows(source, "texts"), options, "texts")
+    else:
+        for number, item in enumerate(source, 1):
+            text = item.get(options.text_column or "text") if isinstance(item, Mapping) else item
+            yield f"text {number}", _checked(text, f"text {number}")
+
+
+def _stored(path: Path, options: ReadOptions) -> Iterator[tuple[str, str]]:
+    if not (path.is_file() or path.is_dir()):  # a pipe can be read only once
+        yield from _piped(read_lines(path), options)
+    elif path.is_file() and (rows := streamed_table(path, options)) is not None:
+        yield from _text_column(rows, options, path)
+    elif path.suffix.lower() == ".xlsx":
+        for _, sheet in sheets.workbook_sheets(path, options):
+            yield from _text_column(sheet or (), options, path)
+    elif is_plain_text(path):
+        yield from read_lines(path)
+    else:
+        yield from _training_texts(path, options)
+
+
+def _piped(lines: Iterator[tuple[str, str]], options: ReadOptions) -> Iterable[tuple[str, str]]:
+    first = list(islice(lines, 1))
+    if first and json_lines.opens_with_object(first[0][1]):
+        return _text_column(json_lines.rows(chain(first, lines)), options, first[0][0])
+    return chain(first, lines)
+
+
+def _training_texts(data: Any, options: ReadOptions) -> Iterator[tuple[str, str]]:
+    return ((example.where, example.record["text"]) for example in read_corpus(data, options).choose(TRAIN))
+
+
+def _text_column(rows: Rows, options: ReadOptions, source: object) -> Iterator[tuple[str, str]]:
+    remaining = iter(rows)
+    if not (head := list(islice(remaining, _ROWS_TO_TELL_COLUMNS))):
+        return
+    columns = find_columns([row for _, row in head], options, source, labeled=False)
+    for where, cells in chain(head, remaining):
+        yield where, _checked(columns.row(cells, where)["text"], where)
+
+
+def _checked(text: Any, where: str) -> str:
+    if not isinstance(text, str):
+        raise SLUError(f"{where}: expected a text, found {text!r:.40}.")
+    return text

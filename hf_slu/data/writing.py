@@ -1,0 +1,132 @@
+"""Write a corpus as JSON Lines, Rasa YAML or CoNLL."""
+
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from hf_slu.models.errors import SLUError
+from hf_slu.models.lexicon import Lexicon
+from hf_slu.models.schema import Record
+
+from . import markup
+from .corpus import TRAIN, Corpus, ReadOptions
+from .loading import read_corpus
+from .record import as_record
+from .rendering import EXACT_KEY, conll_block, one_line, rasa_example
+from .tokens import join_tokens
+
+
+def convert(data: Any, output: str | Path, options: ReadOptions | None = None, overwrite: bool = False) -> Corpus:
+    """Write `data` in the format that `output`'s ending names, and return what was written."""
+    output = Path(output)
+    writer = _WRITERS.get(output.suffix.lower())
+    if writer is None:
+        raise SLUError(f"{output}: the name must end in one of {', '.join(_WRITERS)}.")
+    refuse_existing(output, overwrite)
+    corpus = read_corpus(data, options)
+    if corpus.options.split or not (corpus.examples or corpus.lexicon):
+        corpus.examples = corpus.choose(TRAIN)
+    if corpus.lexicon and writer is not _rasa_yaml:
+        corpus.note(output, "only Rasa YAML holds value lists, synonym lists and regexes; see --lexicon of train")
+    write_lines(output, writer(corpus))
+    return corpus
+
+
+def refuse_existing(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise SLUError(f"{path} exists. Choose another name, or replace it with --overwrite.")
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """The file appears whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(f"{line}\n" for line in lines)
+        draft.replace(path)
+
+
+def json_line(record: Any) -> str:
+    """Also escape the characters that `str.splitlines` takes for line ends."""
+    line = json.dumps(record, ensure_ascii=False)
+    return line if line.isascii() else line.translate(_LINE_ENDS)
+
+
+def _json_lines(corpus: Corpus) -> Iterator[str]:
+    several = len(corpus.splits) > 1
+    for record, _, split in corpus.examples:
+        yield json_line({**record, "split": split or TRAIN} if several else record)
+
+
+def _conll(corpus: Corpus) -> Iterator[str]:
+    several = len(corpus.splits) > 1
+    for record, _, split in corpus.examples:
+        text, intent, pairs = conll_block(record)
+        yield f"# text = {text}"
+        yield from [f"# intent = {intent}"] if intent else []
+        yield from [f"# split = {one_line(split or TRAIN)}"] if several else []
+        shown = join_tokens([token for token, _ in pairs], [tag for _, tag in pairs], "", text) | {"intent": intent}
+        yield from [f"# {EXACT_KEY} = {json.dumps(record)}"] if as_record(shown, "") != record else []
+        yield from (f"{token}\t{tag}" for token, tag in pairs)
+        yield ""
+
+
+def _rasa_yaml(corpus: Corpus) -> Iterator[str]:
+    if len(corpus.splits) > 1:
+        raise SLUError(f"A Rasa file holds one split. Choose from {', '.join(corpus.splits)} with --split.")
+    yield from ('version: "3.1"', "nlu:")
+    by_intent: dict[str, list[tuple[str, Record]]] = {}
+    for record, _, _ in corpus.examples:
+        intent, example = rasa_example(record)
+        by_intent.setdefault(intent, []).append((example, record))
+    for intent, examples in by_intent.items():
+        for plain, run in groupby(examples, key=lambda pair, intent=intent: _reads_back(intent, *pair)):  # type: ignore[misc]
+            if plain:
+                yield from _rasa_block("intent", intent, [example for example, _ in run])
+                continue
+            yield from (f"- intent: {_quoted(intent)}", "  examples:")
+            for example, record in run:
+                yield f"  - text: {_quoted(example)}"
+                yield f"    metadata: {{{EXACT_KEY}: {_quoted(json.dumps(record))}}}"
+    yield from _rasa_lexicon(corpus.lexicon)
+
+
+def _reads_back(intent: str, example: str, record: Record) -> bool:
+    try:
+        text, slots = markup.parse(example, "", markup.RASA)
+        return as_record({"text": text, "intent": intent, "slots": slots}, "") == record
+    except SLUError:
+        return False
+
+
+def _rasa_lexicon(lexicon: Lexicon) -> Iterator[str]:
+    variants: dict[str, list[str]] = {}
+    for synonyms in lexicon.synonyms.values():
+        for value, canonical in synonyms.items():
+            variants.setdefault(canonical, []).append(value)
+    for kind, entries in (("synonym", variants), ("lookup", lexicon.values), ("regex", lexicon.patterns)):
+        for name, examples in entries.items():
+            yield from _rasa_block(kind, name, [one_line(example) for example in dict.fromkeys(examples)])
+
+
+def _rasa_block(kind: str, name: str, examples: list[str]) -> list[str]:
+    return [f"- {kind}: {_quoted(name)}", "  examples: |", *(f"    - {example}" for example in examples)]
+
+
+def _quoted(text: str) -> str:
+    """Quote as JSON does, which YAML reads too, and escape what YAML forbids."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    return "".join(kept if kept == original else f"\\u{ord(original):04x}" for kept, original in zip(one_line(quoted), quoted, strict=True))
+
+
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_WRITERS: dict[str, Callable[[Corpus], Iterator[str]]] = {
+    ".jsonl": _json_lines,
+    ".yml": _rasa_yaml,
+    ".yaml": _rasa_yaml,
+    ".conll": _conll,
+}

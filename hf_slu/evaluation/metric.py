@@ -1,0 +1,47 @@
+"""The scores as an `evaluate` module, which needs no network: `evaluate.load(hf_slu.METRIC_PATH)`."""
+
+from typing import Any
+
+import datasets
+import evaluate
+
+from hf_slu.evaluation.scores import Parse, score_parses
+
+_NAME = datasets.Value("string")
+_OFFSET = datasets.Value("int64")
+_SLOT = {"slot": _NAME, "role": _NAME, "group": _NAME, "start": _OFFSET, "end": _OFFSET}
+_RECORD = {"intent": _NAME, "slots": datasets.List(_SLOT)}
+
+
+class SLUMetric(evaluate.Metric):
+    """Slot precision, recall and F1, intent accuracy and macro F1, and exact match, in percent.
+
+    Predictions and references are records.
+    """
+
+    def _info(self) -> evaluate.MetricInfo:
+        return evaluate.MetricInfo(
+            description="Scores for intent detection and slot filling.",
+            citation="",
+            inputs_description="predictions and references: lists of records with an intent and slots.",
+            features=datasets.Features({"predictions": _RECORD, "references": _RECORD}),
+        )
+
+    def add_batch(self, *, predictions: Any, references: Any) -> None:
+        super().add_batch(predictions=list(map(_stored, predictions)), references=list(map(_stored, references)))
+
+    def add(self, *, prediction: Any, reference: Any) -> None:
+        self.add_batch(predictions=[prediction], references=[reference])
+
+    def _compute(self, predictions: Any, references: Any) -> dict[str, float]:
+        return score_parses(list(map(_parse, predictions)), list(map(_parse, references)))
+
+
+def _stored(record: Any) -> dict[str, Any]:
+    """Give every record the same fields. `evaluate` refuses None where it expects a string."""
+    slots = [{key: slot.get(key) or (0 if kind is _OFFSET else "") for key, kind in _SLOT.items()} for slot in record.get("slots") or ()]
+    return {"intent": record.get("intent") or "", "slots": slots}
+
+
+def _parse(row: Any) -> Parse:
+    return Parse.of({**row, "intent": row["intent"] or None})  # type: ignore[typeddict-item]

@@ -1,0 +1,77 @@
+"""The settings that every model has."""
+
+from dataclasses import field
+from typing import Any
+
+from transformers import PreTrainedConfig
+
+from .errors import SLUError
+from .features import PAD_ID
+from .schema import SlotType
+from .tagging import tag_names
+
+FORMAT_VERSION = 1
+
+
+class SLUConfig(PreTrainedConfig):
+    """Labels, word features and decoding.
+
+    Args:
+        intents: The intents' names, in the order of `intent_logits`.
+        slots: `{"slot": ..., "role": ..., "group": ...}` for each slot type; the last two are optional.
+        vocab_size: The number of words in the tokenizer.
+        embedding_size: The width of a word's vector.
+        hidden_size: The width of one direction of an LSTM.
+        use_spelling: Whether hashed affixes and word shapes add to a word's vector.
+        dropout: The rate on all connections that are not recurrent.
+        word_dropout: How often tagging is trained without a word's own vector, as if it were unknown.
+        use_crf: Whether tags are learned as sequences, or each on its own.
+        decoding: "viterbi" for the best valid BIO sequence, or "argmax" for each word's best tag.
+        init_range: If set, new weights are drawn uniformly between its negative and itself.
+    """
+
+    keys_to_ignore_at_inference = ["losses"]
+
+    format_version: int = FORMAT_VERSION
+    pad_token_id: int = PAD_ID
+    intents: list[str] = field(default_factory=list)
+    slots: list[dict[str, str]] = field(default_factory=list)
+    vocab_size: int = 2
+    embedding_size: int = 96
+    hidden_size: int = 96
+    use_spelling: bool = True
+    dropout: float = 0.4
+    word_dropout: float = 0.1
+    use_crf: bool = True
+    decoding: str = "viterbi"
+    init_range: float | None = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise SLUError(
+                f"This model has format {self.format_version}, and this hf-slu reads up to format "
+                f"{FORMAT_VERSION}. Upgrade hf-slu."
+            )
+        self.check_choice("decoding", "viterbi", "argmax")
+        super().__post_init__(**kwargs)
+        self.add_labels([], [])
+
+    @property
+    def slot_types(self) -> list[SlotType]:
+        return [SlotType(**slot) for slot in self.slots]
+
+    @property
+    def tag_count(self) -> int:
+        return 2 * len(self.slots) + 1
+
+    def add_labels(self, intents: list[str], slot_types: list[SlotType]) -> None:
+        """Append the labels that are new; the known ones keep their indices."""
+        self.intents = list(dict.fromkeys([*self.intents, *intents]))
+        merged = dict.fromkeys([*self.slot_types, *slot_types])
+        self.slots = [{key: name for key, name in one._asdict().items() if name is not None} for one in merged]
+        self.id2label = dict(enumerate(tag_names(merged)))
+        self.label2id = {name: index for index, name in self.id2label.items()}
+
+    def check_choice(self, name: str, *choices: Any) -> None:
+        if getattr(self, name) not in choices:
+            raise SLUError(f"{name} must be one of {', '.join(map(repr, choices))}, not {getattr(self, name)!r}.")

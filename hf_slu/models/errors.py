@@ -1,0 +1,9 @@
+"""The one exception for mistakes that a user can put right."""
+
+
+class SLUError(ValueError):
+    """Bad data or settings. The message names the cause and the cure, so no traceback is needed."""
+
+
+class TooLongError(SLUError):
+    """An utterance is longer than a model can read."""

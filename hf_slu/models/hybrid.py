@@ -1,0 +1,130 @@
+"""A pretrained encoder beside the shared-private tagger."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, PreTrainedModel
+
+from .heads import Scores, SLUHeads
+from .layers import dropout, masked_mean
+from .modeling import SUPERVISED, Batch, Phase, SLUOutput
+from .shared_private import SharedPrivateConfig, SharedPrivateModel
+
+TAGGER_ONLY = "tagger_only"
+
+
+class HybridConfig(SharedPrivateConfig):
+    """The tagger's settings, and these.
+
+    Args:
+        encoder_config: The encoder's own config.
+        encoder_name: The encoder's Hub id, if it has one.
+        mask_piece_id: The encoder's mask token.
+        piece_masking: How often a word's pieces are masked in training.
+        tagger_slot_weight: The tagger's share of the slot scores; the encoder has the rest.
+        tagger_intent_weight: The tagger's share of the intent scores.
+    """
+
+    model_type = "slu-hybrid"
+    sub_configs = {"encoder_config": AutoConfig}
+
+    encoder_config: Any = None
+    encoder_name: str | None = None
+    mask_piece_id: int | None = None
+    piece_masking: float = 0.1
+    tagger_slot_weight: float = 0.5
+    tagger_intent_weight: float = 0.2
+    discriminator: str | None = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if isinstance(self.encoder_config, dict | None):
+            self.encoder_config = AutoConfig.for_model(**(self.encoder_config or {"model_type": "bert"}))
+        self.encoder_config._name_or_path = ""  # it may be a local path, and configs get shared
+        super().__post_init__(**kwargs)
+
+
+class HybridModel(SharedPrivateModel):
+    """Two branches, each with its own heads and loss. Their scores are averaged under one CRF.
+
+    The encoder brings what it knows of the language, and the tagger what it learns from the logs.
+    Trained apart, they err in different places.
+    """
+
+    config: HybridConfig
+    _supports_sdpa = True
+
+    def __init__(self, config: HybridConfig, encoder: PreTrainedModel | None = None) -> None:
+        super().__init__(config)
+        self.encoder = encoder or AutoModel.from_config(config.encoder_config)
+        if getattr(self.encoder, "pooler", None) is not None:
+            self.encoder.pooler = None
+        width = config.encoder_config.hidden_size
+        self.piece_projection = nn.Linear(self.encoder.get_input_embeddings().embedding_dim, config.embedding_size)
+        self.encoder_heads = SLUHeads(config, 2 * width + 2, width)
+        self.post_init()
+        self.freeze_pieces()
+
+    def freeze_pieces(self) -> None:
+        """Few labels would move few pieces, away from all the others. It also saves much of an update's time."""
+        self.encoder.get_input_embeddings().requires_grad_(False)
+
+    def phases(self) -> list[Phase]:
+        self.freeze_pieces()  # loading a checkpoint thaws every parameter
+        return [
+            phase._replace(modules=(*phase.modules, "piece_projection")) if "embeddings" in phase.modules else phase
+            for phase in super().phases()
+        ]
+
+    def run(self, task: str, batch: Batch) -> SLUOutput:
+        if task == TAGGER_ONLY:
+            return super().run(SUPERVISED, batch)
+        if task != SUPERVISED:
+            return super().run(task, batch)
+        tagger, encoder = self.scores(batch), self.encoder_scores(batch)
+        mixed = Scores(
+            torch.lerp(encoder.tags, tagger.tags, self.config.tagger_slot_weight),
+            torch.lerp(encoder.intents, tagger.intents, self.config.tagger_intent_weight),
+        )
+        losses = self.supervised_losses(tagger, batch) | self.supervised_losses(encoder, batch, "encoder_")
+        return self.output(mixed, losses)
+
+    def word_vectors(self, batch: Batch, drop_words: bool = False) -> Tensor:
+        """Add the encoder's static piece vectors. A piece that spans words is left out, as it shows the next one."""
+        owned = _piece_owners(batch)
+        owned = owned * (owned.sum(1, keepdim=True) == 1)
+        pieces = _pool(owned, self.encoder.get_input_embeddings()(batch.piece_ids).detach())
+        pieces = self.piece_projection(nn.functional.layer_norm(pieces, pieces.shape[-1:]))
+        return super().word_vectors(batch, drop_words) + 0.25 * pieces
+
+    def encoder_scores(self, batch: Batch) -> Scores:
+        owned, piece_ids = _piece_owners(batch), batch.piece_ids
+        if self.training and self.config.mask_piece_id is not None:
+            masked = torch.rand(batch.mask.shape, device=owned.device) < self.config.piece_masking
+            piece_ids = piece_ids.masked_fill((owned & masked[..., None]).any(1), self.config.mask_piece_id)
+        output = self.encoder(input_ids=piece_ids, attention_mask=batch.piece_mask, output_hidden_states=True)
+        # Sentence encoders blur their last layer toward the utterance's meaning; the middle keeps the words'.
+        layers = [output.hidden_states[len(output.hidden_states) // 2], output.last_hidden_state]
+        words = [nn.functional.layer_norm(_pool(owned, layer), layer.shape[-1:]) for layer in layers]
+        # Characters of one piece have the same state, so the heads are told where each stands in it.
+        first, stop = batch.piece_ranges.unbind(2)
+        opens = first >= nn.functional.pad(stop[:, :-1], (1, 0))
+        edges = torch.stack([opens, ~opens], 2).to(words[0].dtype) * 4
+        states = torch.cat([dropout(torch.cat(words, 2) * 0.5, 0.1, self.training), edges], 2)
+        return self.encoder_heads(states, utterance_vectors(output.last_hidden_state, batch.piece_mask))
+
+
+def utterance_vectors(states: Tensor, piece_mask: Tensor) -> Tensor:
+    """Mean-pool to a fixed length, so that the intent head compares directions."""
+    return 8 * nn.functional.normalize(masked_mean(states, piece_mask), dim=1)
+
+
+def _piece_owners(batch: Batch) -> Tensor:
+    """Return `[rows, words, pieces]`: whether the piece overlaps the word."""
+    positions = torch.arange(batch.piece_ids.shape[1], device=batch.piece_ids.device)
+    return (positions >= batch.piece_ranges[..., :1]) & (positions < batch.piece_ranges[..., 1:])
+
+
+def _pool(owned: Tensor, states: Tensor) -> Tensor:
+    weights = owned.to(states.dtype)
+    return weights / weights.sum(2, keepdim=True).clamp(min=1) @ states

@@ -1,0 +1,81 @@
+"""The tokenizer that `AutoTokenizer` loads: one token a word, with all else that a model reads."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from transformers import BatchEncoding, PreTrainedTokenizer
+
+from .errors import SLUError
+from .features import PAD, PIECES_FILE, UNKNOWN, UNKNOWN_ID, VOCABULARY_FILE, Featurizer
+
+
+class SLUTokenizer(PreTrainedTokenizer):
+    """`model(**tokenizer(texts, return_tensors="pt"))` gives one row of `logits` for each word."""
+
+    vocab_files_names = {"vocab_file": VOCABULARY_FILE, "pieces_file": PIECES_FILE}
+    model_input_names = ["input_ids", "attention_mask", "spelling_ids", "piece_ids", "piece_mask", "piece_ranges"]
+
+    def __init__(
+        self,
+        vocab_file: str | None = None,
+        pieces_file: str | None = None,
+        featurizer: Featurizer | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.featurizer = Featurizer.load(vocab_file, pieces_file) if vocab_file else featurizer or Featurizer()
+        self._words = list(self.featurizer.ids)
+        super().__init__(**{"pad_token": PAD, "unk_token": UNKNOWN, **kwargs})
+
+    def __call__(
+        self,
+        text: str | Sequence[str],
+        return_tensors: str | None = None,
+        return_offsets_mapping: bool = False,
+        return_special_tokens_mask: bool = False,
+        is_split_into_words: bool = False,
+        **ignored: Any,
+    ) -> BatchEncoding:
+        """Encode raw text. A batch is always padded, and a text is never truncated."""
+        if is_split_into_words:
+            raise SLUError("This tokenizer finds the words itself. Pass the text as one string.")
+        rows = [self.featurizer.read(one) for one in ([text] if isinstance(text, str) else text)]
+        inputs = self.featurizer.batch(rows)
+        mask = inputs["attention_mask"] == 1
+        if return_special_tokens_mask:
+            inputs["special_tokens_mask"] = 1 - inputs["attention_mask"]
+        # The token-classification pipeline asks only Rust tokenizers for offsets, but uses any it gets.
+        if return_offsets_mapping or return_special_tokens_mask:
+            inputs["offset_mapping"] = np.zeros((*mask.shape, 2), dtype=np.int64)
+            inputs["offset_mapping"][mask] = np.reshape([span for row in rows for span in row.spans], (-1, 2))
+        if return_tensors:
+            return BatchEncoding(inputs, tensor_type=return_tensors)
+        which = 0 if isinstance(text, str) else slice(None)
+        return BatchEncoding({name: values[which].tolist() for name, values in inputs.items()})
+
+    def add_words(self, words: Iterable[str]) -> None:
+        self.featurizer.add_words(words)
+        self._words = list(self.featurizer.ids)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    @property
+    def vocab_size(self) -> int:
+        return len(self)
+
+    def get_vocab(self) -> dict[str, int]:
+        return dict(self.featurizer.ids)
+
+    def tokenize(self, text: str, **ignored: Any) -> list[str]:
+        return self.featurizer.words(text).forms
+
+    def _convert_token_to_id(self, token: str) -> int:
+        return self.featurizer.ids.get(token, UNKNOWN_ID)
+
+    def _convert_id_to_token(self, index: int) -> str:
+        return self._words[index]
+
+    def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str, ...]:
+        return tuple(str(path) for path in self.featurizer.save(Path(save_directory)))

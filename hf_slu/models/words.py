@@ -1,0 +1,58 @@
+"""Split raw text into words, the units that are tagged."""
+
+import unicodedata
+
+import regex
+
+Span = tuple[int, int]
+
+# Scripts in which a slot can begin or end between any two characters: they are written without
+# spaces or, like Korean, attach particles to a name.
+_HAN_AND_KANA = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ"
+_UNSPACED = _HAN_AND_KANA + r"\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_LETTER = rf"[\p{{L}}--[{_UNSPACED}]]"
+_JOINER = r"[\u00ad\u200c\u200d]"
+_WORD = regex.compile(
+    rf"[A-Za-z]++(?![^\x00-\x7f])"  # the next branch matches this too, more slowly
+    rf"|{_LETTER}(?:{_JOINER}?{_LETTER}|\p{{M}})*"
+    r"|\p{N}+\p{M}*"
+    r"|(?![\s\p{Cc}\p{Cf}\p{Cs}])\X",
+    regex.V1,
+)
+_UNSPACED_START = regex.compile(f"[{_UNSPACED}]")
+_HAN_OR_KANA_START = regex.compile(f"[{_HAN_AND_KANA}]")
+_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--", "\u00ad")
+
+
+def split_words(text: str) -> list[Span]:
+    """Return the offsets of each run of letters, run of digits and other visible character."""
+    return [match.span() for match in _WORD.finditer(text)]
+
+
+def fold(word: str) -> str:
+    """Return the form that models see: lower case, with typographic variants merged."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", word).lower().translate(_TYPOGRAPHY)
+
+
+def folded_words(text: str) -> list[str]:
+    return [fold(word) for word in _WORD.findall(text)]
+
+
+def is_punctuation(word: str) -> bool:
+    return unicodedata.category(word[0])[0] == "P"
+
+
+def is_unspaced(word: str) -> bool:
+    return _UNSPACED_START.match(word) is not None
+
+
+def is_han_or_kana(word: str) -> bool:
+    return _HAN_OR_KANA_START.match(word) is not None
+
+
+def wording(text: str) -> str:
+    """Return a key that is equal for texts which differ only in case, spacing or punctuation."""
+    words = folded_words(text)
+    return " ".join([word for word in words if not is_punctuation(word)] or words)

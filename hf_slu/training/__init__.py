@@ -1,0 +1,1 @@
+"""The trainer, and the recipes that are built on it."""

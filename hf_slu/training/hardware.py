@@ -1,0 +1,34 @@
+"""What the machine offers."""
+
+import time
+
+import torch
+
+
+def has_accelerator() -> bool:
+    return torch.accelerator.is_available()
+
+
+def bf16_is_faster() -> bool:
+    """Ask the hardware, not a stopwatch: the same machine must always give the same weights."""
+    if has_accelerator():
+        return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("amx_bf16") or capabilities.get("avx512_bf16"))
+
+
+def describe(device: torch.device, bf16: bool, processes: int) -> str:
+    threads = torch.get_num_threads()
+    place = f"{threads} CPU thread{'s' * (threads > 1)}" if device.type == "cpu" else device.type
+    return f"{place}, {'bf16' if bf16 else 'float32'}" + f", {processes} processes" * (processes > 1)
+
+
+def measure_flops(device: torch.device, bf16: bool) -> float:
+    """Time a matrix product of the size that a small encoder makes."""
+    left, right = (torch.ones(rows, 384, device=device, dtype=torch.bfloat16 if bf16 else None) for rows in (256, 1536))
+    seconds = []
+    for _ in range(8):
+        started = time.perf_counter()
+        (left @ right.T)[0, 0].item()
+        seconds.append(time.perf_counter() - started)
+    return 2 * left.numel() * len(right) / min(seconds)

@@ -1,0 +1,66 @@
+"""The output folder: a model in it is never lost, and a run that was cut short can go on."""
+
+import json
+import shutil
+from pathlib import Path
+
+from hf_slu.models.errors import SLUError
+from hf_slu.models.features import PIECES_FILE
+
+from .job import Learner
+
+WORK_FOLDER = ".training"
+_RUN_FILE = "run.json"
+_CONFIG_FILE = "config.json"
+
+
+class Output:
+    """Work happens in a hidden folder inside the output, so the last step is a rename on one disk."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.work = folder / WORK_FOLDER
+
+    def check_free(self, overwrite: bool, resume: bool) -> None:
+        if self.folder.is_file():
+            raise SLUError(f"{self.folder} is a file. Name a folder for the model.")
+        taken = self.folder.exists() and any(path != self.work for path in self.folder.iterdir())
+        if taken and not overwrite and not (resume and (self.work / _RUN_FILE).exists()):
+            content = "a model" if (self.folder / _CONFIG_FILE).exists() else "other files"
+            raise SLUError(f"{self.folder} already holds {content}. Choose another folder, or use --overwrite.")
+
+    def begin(self, run: dict[str, str], resume: bool) -> None:
+        """`run` has a fingerprint of each thing that decides the result."""
+        run_file = self.work / _RUN_FILE
+        if resume and run_file.exists():
+            earlier = json.loads(run_file.read_bytes())
+            if changed := [name for name in run if earlier.get(name) != run[name]]:
+                raise SLUError(
+                    f"The unfinished run in {self.folder} had other {' and '.join(changed)}. "
+                    "Give the same again, or leave out --resume to start over."
+                )
+            return
+        shutil.rmtree(self.work, ignore_errors=True)
+        self.work.mkdir(parents=True)
+        draft = self.work / "draft.json"
+        draft.write_text(json.dumps(run), "utf-8")
+        draft.replace(run_file)
+
+    def finish(self, learner: Learner) -> None:
+        """Write the whole model aside, then move its files into place, the config last."""
+        staged = self.work / "model"
+        shutil.rmtree(staged, ignore_errors=True)
+        learner.model.save_pretrained(staged)
+        learner.tokenizer.save_pretrained(staged)
+        for name in (_CONFIG_FILE, PIECES_FILE):  # meanwhile nothing loads, rather than a mix of two models
+            (self.folder / name).unlink(missing_ok=True)
+        for path in sorted(staged.iterdir(), key=lambda path: path.name == _CONFIG_FILE):
+            path.replace(self.folder / path.name)
+        shutil.rmtree(self.work)
+
+    def drop_if_unused(self) -> None:
+        """After a mistake that came before any checkpoint, leave nothing behind."""
+        if self.work.exists() and not any(self.work.glob("*/*")):
+            shutil.rmtree(self.work)
+            if not any(self.folder.iterdir()):
+                self.folder.rmdir()

@@ -1,0 +1,29 @@
+"""A recipe is a function from a job to a trained model."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from hf_slu.models.errors import SLUError
+from hf_slu.training.job import Job, Learner
+
+from . import shared_private
+from .accurate import accurate
+from .fine_tune import fine_tune
+
+Recipe = Callable[[Job], Learner]
+
+DEFAULT_RECIPE = "accurate"
+RECIPES: dict[str, Recipe] = {DEFAULT_RECIPE: accurate, **shared_private.RECIPES}
+
+
+def choose_recipe(name: str | None, encoder: str | None, start_from: str | Path | None) -> Recipe:
+    if start_from is not None:
+        if name or encoder:
+            raise SLUError("--from goes on with the saved model as it is built. Leave out --recipe and --encoder.")
+        return partial(fine_tune, start_from=start_from)
+    if name is not None and name not in RECIPES:
+        raise SLUError(f"There is no recipe {name!r}. Choose from {', '.join(RECIPES)}.")
+    if encoder and name in shared_private.RECIPES:
+        raise SLUError(f"The recipe {name!r} uses no encoder. Leave out --encoder, or choose {DEFAULT_RECIPE!r}.")
+    return RECIPES[name or DEFAULT_RECIPE]

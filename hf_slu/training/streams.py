@@ -1,0 +1,105 @@
+"""The order in which training sees its data.
+
+Each stream is a pure function of the seed and the step. So it needs no state to resume, and every
+process computes the same batches and takes its own share.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from torch.utils.data import Dataset, Sampler
+
+from hf_slu.models.errors import TooLongError
+from hf_slu.models.features import Featurizer, Utterance
+from hf_slu.models.schema import Record
+
+Item = TypeVar("Item")
+Editor = Callable[[Record, random.Random], Record]
+
+_POOL_ROWS = 512  # rows sorted together: enough to even out lengths, few enough to keep the order random
+
+
+def _in_even_batches(pool: list[Item], size: Callable[[Item], int], batch_size: int, order: random.Random) -> list[Item]:
+    """Reorder so that each run of `batch_size` items is of similar size. A remainder stays last."""
+    whole = len(pool) - len(pool) % batch_size
+    ranked = sorted(pool[:whole], key=size)
+    starts = order.sample(range(0, whole, batch_size), whole // batch_size)
+    return [item for start in starts for item in ranked[start : start + batch_size]] + pool[whole:]
+
+
+class LabeledStream(Sampler):
+    """Yields an epoch's rows themselves, because their lengths are known only once they are edited."""
+
+    def __init__(
+        self,
+        rows: Sequence[Record],
+        featurizer: Featurizer,
+        edit: Editor | None,
+        batch_size: int,
+        epoch_key: Callable[[], str],
+    ) -> None:
+        self.rows = rows
+        self.featurizer = featurizer
+        self.edit = edit
+        self.batch_size = batch_size
+        self.epoch_key = epoch_key
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Record]:
+        generator = random.Random(self.epoch_key())
+        shuffled = generator.sample(self.rows, len(self.rows))
+        pool_size = self.batch_size * max(1, _POOL_ROWS // self.batch_size)
+        for start in range(0, len(shuffled), pool_size):
+            pool = [self._edited(row, generator) for row in shuffled[start : start + pool_size]]
+            yield from (row for row, _ in _in_even_batches(pool, lambda pair: pair[1], self.batch_size, generator))
+
+    def _edited(self, row: Record, generator: random.Random) -> tuple[Record, int]:
+        edited = self.edit(row, generator) if self.edit else row
+        try:
+            return edited, self.featurizer.read(edited["text"]).size
+        except TooLongError:  # longer values took the row past the encoder's window
+            return row, self.featurizer.read(row["text"]).size
+
+
+class Passthrough(Dataset):
+    """The data set behind a `LabeledStream`, whose keys are the rows."""
+
+    def __init__(self, length: int) -> None:
+        self.length = length
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, row: Any) -> Any:
+        return row
+
+
+class TextStream:
+    """Batches of texts, going through all of them in a new order each time."""
+
+    def __init__(self, texts: Sequence[str], featurizer: Featurizer, batch_size: int, key: str) -> None:
+        self.texts = texts
+        self.featurizer = featurizer
+        self.batch_size = batch_size
+        self.key = key
+        self.pool_batches = max(1, _POOL_ROWS // batch_size)
+        self._pool: tuple[int, list[Utterance]] = (-1, [])
+        self._order: tuple[int, list[str]] = (-1, [])
+
+    def batch(self, step: int) -> list[Utterance]:
+        number, place = divmod(step, self.pool_batches)
+        if self._pool[0] != number:
+            size = self.pool_batches * self.batch_size
+            pool = [self.featurizer.read(self._text(at)) for at in range(number * size, (number + 1) * size)]
+            order = random.Random(f"{self.key} pool {number}")
+            self._pool = number, _in_even_batches(pool, lambda row: len(row.spans), self.batch_size, order)
+        return self._pool[1][place * self.batch_size : (place + 1) * self.batch_size]
+
+    def _text(self, position: int) -> str:
+        epoch, index = divmod(position, len(self.texts))
+        if self._order[0] != epoch:
+            self._order = epoch, random.Random(f"{self.key} epoch {epoch}").sample(self.texts, len(self.texts))
+        return self._order[1][index]

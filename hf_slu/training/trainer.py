@@ -1,0 +1,189 @@
+"""A `Trainer` that takes records and runs a model's update phases."""
+
+import copy
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.utils.data import DataLoader
+from transformers import EvalPrediction, Trainer
+from transformers.trainer import TRAINING_ARGS_NAME
+from transformers.trainer_utils import get_last_checkpoint
+
+from hf_slu.data.logs import sample_logs
+from hf_slu.data.record import as_records
+from hf_slu.data.swapping import ValueSwapper
+from hf_slu.evaluation.tags import score_tags
+from hf_slu.models.errors import SLUError
+from hf_slu.models.modeling import Phase, SLUPredictor, SLUPreTrainedModel
+from hf_slu.models.tokenization import SLUTokenizer
+
+from .arguments import SLUTrainingArguments
+from .collation import SLUCollator
+from .phases import PhaseRunner, moved_parameters
+from .streams import LabeledStream, Passthrough
+from .vocabulary import choose_words
+
+_TRANSITION_RATE = 4.0  # transitions must travel several nats, and other weights a fraction of one
+
+
+class SLUTrainer(Trainer):
+    """Trains any hf-slu model. The stock loop makes each step's first update, and a callback the others.
+
+    New intents, slots and words in the data are added to `model` and `processing_class` in place.
+
+    Args:
+        train_dataset: Records, as a list or a `datasets.Dataset`. So is `eval_dataset`.
+        unlabeled_dataset: Strings, or rows with a `text`.
+        phases: The updates of a step, if not those of `model.phases()`.
+    """
+
+    def __init__(
+        self,
+        model: SLUPreTrainedModel,
+        args: SLUTrainingArguments | None = None,
+        *,
+        processing_class: SLUTokenizer,
+        train_dataset: Iterable[Any] | None = None,
+        eval_dataset: Any = None,
+        unlabeled_dataset: Iterable[Any] | None = None,
+        phases: Sequence[Phase] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        args = copy.copy(args) if args else SLUTrainingArguments("tmp_trainer")
+        if not isinstance(args, SLUTrainingArguments):
+            raise SLUError(f"SLUTrainer needs SLUTrainingArguments, not {type(args).__name__}.")
+        rows = [] if train_dataset is None else as_records(train_dataset, "train_dataset")
+        logs = sample_logs(() if unlabeled_dataset is None else unlabeled_dataset)
+        processing_class.add_words(choose_words(rows, logs))
+        model.adapt_to(rows, len(processing_class))
+        self.featurizer = processing_class.featurizer
+        self.collator = SLUCollator(self.featurizer, model.config)
+        if args.max_steps <= 0 and args.num_train_epochs < 0:
+            args.max_steps = default_steps(len(rows), args.train_batch_size * args.world_size)
+        if isinstance(model, SLUPredictor):
+            kwargs.setdefault("compute_metrics", self._score)
+        kwargs.setdefault("data_collator", self.collator)
+        super().__init__(
+            model, args, train_dataset=rows or None, eval_dataset=eval_dataset, processing_class=processing_class, **kwargs
+        )
+        self.first_phase, *later = phases or model.phases()
+        self.trained_parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
+        labeled_texts = dict.fromkeys(row["text"] for row in rows if not row.get("synthetic"))
+        self.phase_runner = PhaseRunner(self, later, {"text": [*labeled_texts, *logs], "unlabeled": logs})
+        self.callback_handler.callbacks.insert(0, self.phase_runner)  # other callbacks see whole steps
+        self._losses: dict[str, list[Tensor]] = defaultdict(list)
+
+    def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> Any:
+        folder = get_last_checkpoint(self.args.output_dir) if resume_from_checkpoint is True else resume_from_checkpoint
+        self.phase_runner.resume_folder = Path(folder) if folder else None
+        return super().train(resume_from_checkpoint, **kwargs)
+
+    def get_train_dataloader(self) -> DataLoader:
+        if not self.train_dataset:
+            raise SLUError("There are no rows to train on. Pass records as train_dataset.")
+        args, rows = self.args, self.train_dataset
+        step_rows = self._train_batch_size * args.gradient_accumulation_steps * args.world_size
+        seed = args.seed if args.data_seed is None else args.data_seed
+        swap_rate = args.value_swap_rate
+        if swap_rate is None:
+            swap_rate = 0.5 if self.featurizer.lexicon else 0
+        stream = LabeledStream(
+            rows,
+            self.featurizer,
+            ValueSwapper(rows, swap_rate, self.featurizer.lexicon) if swap_rate else None,
+            step_rows if args.group_rows_by_length else 1,
+            lambda: f"{seed} {int(self.state.epoch or 0)}",
+        )
+        collator = self.data_collator
+        if collator is self.collator and not any(row["slots"] for row in rows):
+            collator = SLUCollator(self.featurizer, self.model.config, has_slots=False)
+        loader = DataLoader(
+            Passthrough(len(rows)),
+            self._train_batch_size,
+            sampler=stream,
+            collate_fn=collator,
+            drop_last=args.dataloader_drop_last,
+            num_workers=args.dataloader_num_workers,
+            pin_memory=args.dataloader_pin_memory,
+            generator=torch.Generator(),  # or each epoch's start would draw from the stream that dropout uses
+        )
+        return self.accelerator.prepare(loader)
+
+    def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader:
+        if isinstance(eval_dataset, str):
+            eval_dataset = self.eval_dataset[eval_dataset]
+        rows = self.eval_dataset if eval_dataset is None else eval_dataset
+        return super().get_eval_dataloader(None if rows is None else as_records(rows, "eval_dataset"))
+
+    def get_test_dataloader(self, test_dataset: Any) -> DataLoader:
+        return super().get_test_dataloader(as_records(test_dataset, "test_dataset"))
+
+    def create_optimizer(self, model: nn.Module | None = None) -> torch.optim.Optimizer:
+        if self.optimizer is None:
+            self.optimizer: torch.optim.Optimizer | None = self.build_optimizer(self.first_phase)
+        return self.optimizer
+
+    def build_optimizer(self, phase: Phase) -> torch.optim.Optimizer:
+        """Return an optimizer of the kind that the arguments name, over one phase's parameters."""
+        args, decayed = self.args, set(self.get_decay_parameter_names(self.model))
+        rates = {"encoder": args.encoder_learning_rate / (args.learning_rate or 1), "crf": _TRANSITION_RATE}
+        groups: dict[tuple[float, bool], list[nn.Parameter]] = {(1.0, True): []}  # the first group's rate is logged
+        for name, parameter in moved_parameters(self.model, phase).items():
+            groups.setdefault((rates.get(name.split(".")[0], 1.0), name in decayed), []).append(parameter)
+        optimizer_class, settings = self.optimizer_cls_and_kwargs or self.get_optimizer_cls_and_kwargs(args)
+        return optimizer_class(
+            [
+                {"params": params, "lr": args.learning_rate * rate, "relative_rate": rate}
+                | {"weight_decay": args.weight_decay * decays}
+                for (rate, decays), params in groups.items()
+            ],
+            **settings,
+        )
+
+    def compute_loss(self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **ignored: Any) -> Any:
+        if not model.training:
+            output = model(**inputs)
+        else:
+            self.phase_runner.labeled.append(inputs)
+            output = model(**inputs, task=self.first_phase.task)
+            self.record_losses(output.losses)
+        return (output.loss, output) if return_outputs else output.loss
+
+    def record_losses(self, losses: dict[str, Tensor]) -> None:
+        for name, loss in losses.items():
+            self._losses[name].append(loss.detach().mean())
+
+    def log(self, logs: dict[str, float], *args: Any, **kwargs: Any) -> None:
+        """Add each loss's mean since the last log, and stop a run that has diverged."""
+        if "loss" in logs or "train_loss" in logs:
+            for name, losses in self._losses.items():
+                logs[f"{name}_loss"] = self.accelerator.reduce(torch.stack(losses).mean(), "mean").item()
+                if not math.isfinite(logs[f"{name}_loss"]):
+                    raise SLUError(
+                        f"The {name} loss became {logs[f'{name}_loss']} by step {self.state.global_step}. "
+                        "Lower the learning rate."
+                    )
+            self._losses.clear()
+        super().log(logs, *args, **kwargs)
+
+    def save_model(self, output_dir: str | None = None, **kwargs: Any) -> None:
+        super().save_model(output_dir, **kwargs)
+        if self.args.should_save:
+            folder = Path(output_dir or self.args.output_dir)
+            (folder / TRAINING_ARGS_NAME).unlink(missing_ok=True)  # a pickle, with local paths and any Hub token
+            self.phase_runner.save(folder)
+
+    def _score(self, result: EvalPrediction) -> dict[str, float]:
+        logits, intent_logits = (np.asarray(scores, dtype=np.float32) for scores in result.predictions)
+        return score_tags(self.model.record_decoder(), logits, intent_logits, *result.label_ids)
+
+
+def default_steps(row_count: int, batch_size: int) -> int:
+    """Ten epochs, but no fewer steps than a new label needs and no more than a few minutes' worth."""
+    return min(max(10 * row_count // batch_size, 150), 3000)

@@ -1,0 +1,87 @@
+"""Train hf-slu and its baselines on one task, and report their scores, time and peak memory.
+
+    python scripts/benchmark.py TASK [--systems accurate jointbert crfsuite] [--threads 2] [--results FILE]
+
+TASK is a folder with train.jsonl and test.jsonl, and optionally unlabeled.txt and validation.jsonl.
+A system is a recipe of hf-slu or a baseline. Each runs in a fresh process, one after the other.
+The time runs from the process's first import to a trained model.
+"""
+
+import argparse
+import importlib
+import json
+import multiprocessing
+import os
+import resource
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+BASELINES = ("jointbert", "crfsuite")
+COLUMNS = ("task", "system", "slot_f1", "intent_accuracy", "exact_match", "seconds", "peak_mb")
+
+
+def read(path: Path) -> list[Any]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()] if path.exists() else []
+
+
+def measure(task: Path, system: str, options: argparse.Namespace) -> dict[str, Any]:
+    started = time.perf_counter()
+    import hf_slu
+    from hf_slu.evaluation.scores import score
+
+    rows, validation = read(task / "train.jsonl"), read(task / "validation.jsonl")
+    with tempfile.TemporaryDirectory() as folder:
+        if system in BASELINES:
+            predict = importlib.import_module(f"baselines.{system}").fit(rows, validation, options.seed)
+        else:
+            logs = task / "unlabeled.txt"
+            predict = hf_slu.train(
+                rows,
+                folder,
+                unlabeled=logs if logs.exists() else None,
+                validation=validation or None,
+                recipe=system,
+                seed=options.seed,
+                settings=options.settings,
+            )
+        seconds = time.perf_counter() - started
+    test = read(task / f"{options.split}.jsonl")
+    scores = score(predict([row["text"] for row in test]), test)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return {
+        "task": task.name,
+        "system": system,
+        **{name: getattr(options, name) for name in ("settings", "split", "seed", "threads")},
+        **{name: round(scores[name], 2) for name in COLUMNS if name in scores},
+        "seconds": round(seconds),
+        "peak_mb": round(peak),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("task", type=Path)
+    parser.add_argument("--systems", nargs="+", default=["accurate", *BASELINES])
+    parser.add_argument("--settings", type=json.loads, default={}, help="the recipes' settings, as JSON")
+    parser.add_argument("--split", default="test", help="the file to score on, without .jsonl")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--results", type=Path, help="a JSON Lines file to append each result to")
+    options = parser.parse_args()
+    os.environ["OMP_NUM_THREADS"] = str(options.threads)
+    print("| " + " | ".join(COLUMNS) + " |\n" + "|---" * len(COLUMNS) + "|")
+    for system in options.systems:
+        with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as process:
+            result = process.submit(measure, options.task, system, options).result()
+        print("| " + " | ".join(str(result.get(name, "")) for name in COLUMNS) + " |", flush=True)
+        if options.results:
+            with options.results.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(result) + "\n")
+
+
+if __name__ == "__main__":
+    main()
