@@ -8,7 +8,7 @@ import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import wrapt
+from .hooks import register_with_transformers
 
 if TYPE_CHECKING:
     from .data.checking import check as check
@@ -67,6 +67,4 @@ def __dir__() -> list[str]:
     return __all__
 
 
-@wrapt.when_imported("transformers")
-def _register(transformers: Any) -> None:
-    importlib.import_module(f"{__name__}.models.registration")
+register_with_transformers()

@@ -40,7 +40,9 @@ def converted(corpus: Corpus, output: Path) -> None:
 
 
 def findings(found: Findings) -> None:
-    print(f"{found.utterances:,} utterances, {len(found.intents)} intents, {sum(found.slots.values()):,} slot mentions\n")
+    print(
+        f"{found.utterances:,} utterances, {len(found.intents)} intents, {sum(found.slots.values()):,} slot mentions\n"
+    )
     if len(found.splits) > 1:
         _table("split", "utterances", found.splits)
     _table("intent", "utterances", found.intents)

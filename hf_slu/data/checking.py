@@ -101,7 +101,9 @@ def _conflicts(examples: Sequence[Example]) -> Iterator[Problem]:
         slots = sorted((str(SlotType.of(slot)), wording(slot["value"])) for slot in record["slots"])
         (intent, earlier_slots), earlier = first.setdefault(wording(record["text"]), ((record["intent"], slots), where))
         if intent != record["intent"]:
-            yield Problem("conflict", where, f"{record['text']!r} is {record['intent']} here, but {intent} at {earlier}")
+            yield Problem(
+                "conflict", where, f"{record['text']!r} is {record['intent']} here, but {intent} at {earlier}"
+            )
         elif earlier_slots != slots:
             yield Problem("conflict", where, f"{record['text']!r} has other slots at {earlier}")
 
@@ -113,7 +115,9 @@ def _lookalike_labels(examples: Sequence[Example]) -> Iterator[Problem]:
     for (kind, _), places in spellings.items():
         usual, *others = sorted(places, key=lambda name: -len(places[name]))
         for name in others:
-            yield Problem("lookalike", places[name][0], f"the {kind} {name!r} differs from {usual!r} only in case or spacing")
+            yield Problem(
+                "lookalike", places[name][0], f"the {kind} {name!r} differs from {usual!r} only in case or spacing"
+            )
 
 
 def _rare_classes(examples: Sequence[Example]) -> Iterator[Problem]:
@@ -122,7 +126,9 @@ def _rare_classes(examples: Sequence[Example]) -> Iterator[Problem]:
         places[kind, name].append(where)
     for (kind, name), found in places.items():
         if len(found) < FEW_EXAMPLES:
-            yield Problem("too few", found[0], f"the {kind} {name!r} has only {len(found)} of at least {FEW_EXAMPLES} examples")
+            yield Problem(
+                "too few", found[0], f"the {kind} {name!r} has only {len(found)} of at least {FEW_EXAMPLES} examples"
+            )
 
 
 def _missing_intents(examples: Sequence[Example]) -> Iterator[Problem]:

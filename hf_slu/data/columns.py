@@ -88,7 +88,9 @@ def find_columns(rows: Sequence[Row], options: ReadOptions, source: object, labe
 
     def pick(given: str | None, tiers: Sequence[str], among: Iterable[str], what: str, option: str) -> str | None:
         if given:
-            found = [name for name in cells if name == given] or [name for name in cells if plain_name(name) == plain_name(given)]
+            found = [name for name in cells if name == given] or [
+                name for name in cells if plain_name(name) == plain_name(given)
+            ]
             if len(found) != 1 and given.lower() != "none":
                 raise unclear(f"{what}: none is named {given!r}", option)
             return found[0] if found else None
@@ -152,9 +154,13 @@ def add_table(corpus: Corpus, rows: Rows, source: object, typed_by_hand: bool = 
         corpus.add(columns.row(cells, where), where, str(split) if split else None)
     bare = [example.where for example in corpus.examples[first:] if example.record["intent"] is None]
     if typed_by_hand and 0 < len(bare) < len(located):
-        raise SLUError(f"{bare[0]}: the column {columns.intent!r} is empty. Give each row its intent, or remove the row.")
+        raise SLUError(
+            f"{bare[0]}: the column {columns.intent!r} is empty. Give each row its intent, or remove the row."
+        )
     used = {columns.text, columns.tokens, columns.slots, columns.intent, columns.split, *_OWN_FIELDS}
-    if unused := [name for name in dict.fromkeys(name for _, row in located for name in row) if name and name not in used]:
+    if unused := [
+        name for name in dict.fromkeys(name for _, row in located for name in row) if name and name not in used
+    ]:
         corpus.note(source, f"columns not used: {', '.join(unused)}")
 
 
@@ -182,7 +188,8 @@ def _items(cell: Any, where: str) -> list[Any]:
 def _holds_slots(cells: Sequence[Any]) -> bool:
     items = [item for cell in cells[:50] if isinstance(cell, str | list) for item in _items(cell, "")]
     return bool(items) and all(
-        "start" in item if isinstance(item, Mapping) else isinstance(item, str) and TAG.fullmatch(item) for item in items
+        "start" in item if isinstance(item, Mapping) else isinstance(item, str) and TAG.fullmatch(item)
+        for item in items
     )
 
 

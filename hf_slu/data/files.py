@@ -84,7 +84,9 @@ def read_json(path: Source) -> Any:
     try:
         return json.loads(text, object_hook=locate)
     except ValueError as error:
-        raise SLUError(f"{path}:{getattr(error, 'lineno', 1)}: not valid JSON: {getattr(error, 'msg', error)}.") from None
+        raise SLUError(
+            f"{path}:{getattr(error, 'lineno', 1)}: not valid JSON: {getattr(error, 'msg', error)}."
+        ) from None
 
 
 def open_zip(path: Source) -> zipfile.ZipFile:

@@ -45,7 +45,9 @@ def splits_by_name(paths: Sequence[tuple[str, ...]]) -> list[str | None]:
     named = set(splits) - {None}
     # With `train_a` and `test_a` as a pair, a lone `test_b` is held out too.
     if any(len(found) > 1 for rest, found in variants.items() if rest):
-        splits = [split or next((split for split, _ in found), None) for split, found in zip(splits, readings, strict=True)]
+        splits = [
+            split or next((split for split, _ in found), None) for split, found in zip(splits, readings, strict=True)
+        ]
     if TRAIN in named and len(named) > 1:
         return [split or "/".join(path) for split, path in zip(splits, paths, strict=True)]
     return splits
@@ -57,4 +59,7 @@ def _readings(path: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
         words = re.findall(r"[^\W_]+", part.lower())
         for at, word in enumerate(words):
             if word in SPLIT_NAMES:
-                yield SPLIT_NAMES[word], tuple(one for one in words[:at] + words[at + 1 :] if not _GENERIC.fullmatch(one))
+                yield (
+                    SPLIT_NAMES[word],
+                    tuple(one for one in words[:at] + words[at + 1 :] if not _GENERIC.fullmatch(one)),
+                )

@@ -26,7 +26,9 @@ def read_lexicon(source: str | Path) -> Lexicon:
             row = {plain_name(name): "" if cell is None else str(cell).strip() for name, cell in cells.items()}
             slot, value, canonical = (row.get(name, "") for name in ("slot", "value", "canonical"))
             if not value or not (slot or canonical):
-                raise SLUError(f"{where}: a row needs a value, and a slot or a canonical form. The columns are {', '.join(cells)}.")
+                raise SLUError(
+                    f"{where}: a row needs a value, and a slot or a canonical form. The columns are {', '.join(cells)}."
+                )
             if slot:
                 lexicon.add_value(slot, value, canonical)
             else:

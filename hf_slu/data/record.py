@@ -27,7 +27,9 @@ def as_record(row: Any, where: str) -> Record:
         record: Record = {
             "text": text,
             "intent": _label(row.get("intent"), "intent"),
-            "slots": sorted((_slot(slot, text) for slot in slots or ()), key=lambda slot: (slot["start"], -slot["end"])),
+            "slots": sorted(
+                (_slot(slot, text) for slot in slots or ()), key=lambda slot: (slot["start"], -slot["end"])
+            ),
         }
     except SLUError as error:
         raise SLUError(f"{where}: {error}") from None

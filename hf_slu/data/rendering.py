@@ -31,7 +31,9 @@ def conll_block(record: Record) -> tuple[str | None, str | None, list[tuple[str,
     pairs = []
     for index, (start, end) in enumerate(pairwise(edges)):
         name = one_line(slots[index // 2]["slot"]) if index % 2 else None
-        pairs += [(token, f"{'I' if at else 'B'}-{name}" if name else "O") for at, token in enumerate(text[start:end].split())]
+        pairs += [
+            (token, f"{'I' if at else 'B'}-{name}" if name else "O") for at, token in enumerate(text[start:end].split())
+        ]
     return text, record["intent"] and one_line(record["intent"]), pairs
 
 

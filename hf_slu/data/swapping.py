@@ -19,9 +19,7 @@ class ValueSwapper:
     half of its replacements come from there, however long the list is.
     """
 
-    def __init__(
-        self, rows: Iterable[Record], rate: float = 0.5, lexicon: Lexicon | None = None
-    ) -> None:
+    def __init__(self, rows: Iterable[Record], rate: float = 0.5, lexicon: Lexicon | None = None) -> None:
         self.rate = rate
         lexicon = lexicon or Lexicon()
         values: dict[str, dict[str, str]] = defaultdict(dict)
@@ -45,7 +43,9 @@ class ValueSwapper:
             value = slot["value"]
             if generator.random() < self.rate:
                 listed = self.listed.get(slot["slot"])
-                value = generator.choice(listed if listed and generator.random() < 0.5 else self.values[_kind(slot["slot"])])
+                value = generator.choice(
+                    listed if listed and generator.random() < 0.5 else self.values[_kind(slot["slot"])]
+                )
             text += row["text"][position : slot["start"]]
             text, position = text + value, slot["end"]
             slots.append(SlotType.of(slot).at(text, len(text) - len(value), len(text)))

@@ -11,4 +11,6 @@ def code_points(text: str, units: int, where: str) -> int:
     try:
         return len(encoded[: 2 * units].decode("utf-16-le"))
     except UnicodeDecodeError:
-        raise SLUError(f"{where}: the offset {units} falls inside a character. Offsets must count UTF-16 units.") from None
+        raise SLUError(
+            f"{where}: the offset {units} falls inside a character. Offsets must count UTF-16 units."
+        ) from None

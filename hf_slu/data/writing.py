@@ -120,7 +120,10 @@ def _rasa_block(kind: str, name: str, examples: list[str]) -> list[str]:
 def _quoted(text: str) -> str:
     """Quote as JSON does, which YAML reads too, and escape what YAML forbids."""
     quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(kept if kept == original else f"\\u{ord(original):04x}" for kept, original in zip(one_line(quoted), quoted, strict=True))
+    return "".join(
+        kept if kept == original else f"\\u{ord(original):04x}"
+        for kept, original in zip(one_line(quoted), quoted, strict=True)
+    )
 
 
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

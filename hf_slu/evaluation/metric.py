@@ -28,9 +28,11 @@ class SLUMetric(evaluate.Metric):
         )
 
     def add_batch(self, *, predictions: Any, references: Any) -> None:
+        """Add lists of records."""
         super().add_batch(predictions=list(map(_stored, predictions)), references=list(map(_stored, references)))
 
     def add(self, *, prediction: Any, reference: Any) -> None:
+        """Add one pair of records."""
         self.add_batch(predictions=[prediction], references=[reference])
 
     def _compute(self, predictions: Any, references: Any) -> dict[str, float]:
@@ -39,7 +41,10 @@ class SLUMetric(evaluate.Metric):
 
 def _stored(record: Any) -> dict[str, Any]:
     """Give every record the same fields. `evaluate` refuses None where it expects a string."""
-    slots = [{key: slot.get(key) or (0 if kind is _OFFSET else "") for key, kind in _SLOT.items()} for slot in record.get("slots") or ()]
+    slots = [
+        {key: slot.get(key) or (0 if kind is _OFFSET else "") for key, kind in _SLOT.items()}
+        for slot in record.get("slots") or ()
+    ]
     return {"intent": record.get("intent") or "", "slots": slots}
 
 

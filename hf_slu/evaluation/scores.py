@@ -35,9 +35,7 @@ def score_parses(predictions: Sequence[Parse], references: Sequence[Parse]) -> d
     pairs = list(zip(predictions, references, strict=True))
     intents = [(got.intent, want.intent) for got, want in pairs if want.intent is not None]
     has_slots = not intents or any(want.spans for want in references)
-    exact = sum(
-        want.intent in (None, got.intent) and (not has_slots or got.spans == want.spans) for got, want in pairs
-    )
+    exact = sum(want.intent in (None, got.intent) and (not has_slots or got.spans == want.spans) for got, want in pairs)
     return {
         **(_slot_scores(pairs) if has_slots else {}),
         **(_intent_scores(intents) if intents else {}),

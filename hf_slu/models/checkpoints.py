@@ -47,5 +47,7 @@ def load_checkpoint(name: str | Path) -> tuple[SLUPreTrainedModel, SLUTokenizer]
         cause = str(error).strip().splitlines()[0]
         raise SLUError(f"Cannot load the model {name}, which is missing, cut short or damaged: {cause}") from error
     if report["missing_keys"] or len(tokenizer) != config.vocab_size:
-        raise SLUError(f"The files of the model {name} do not belong together, or one is missing. Copy it again, whole.")
+        raise SLUError(
+            f"The files of the model {name} do not belong together, or one is missing. Copy it again, whole."
+        )
     return model, tokenizer

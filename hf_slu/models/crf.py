@@ -1,4 +1,4 @@
-"""A linear-chain CRF over BIO tags. Training only: `lattice` decodes, without torch."""
+"""A linear-chain CRF over BIO tags. Decoding is in `lattice`, without torch."""
 
 from functools import lru_cache
 
@@ -47,6 +47,13 @@ class CRF(nn.Module):
             gold = transitions.flatten().gather(0, pairs.flatten()).view_as(tags)
             gold = gold + emissions.gather(2, tags[..., None])[..., 0]
             return (_log_normalizers(emissions, transitions) - gold).masked_fill(~mask, 0).sum(1)
+
+    def log_marginals(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        """Return each tag's log-probability at each word, which is the gradient of the log partition function."""
+        with torch.inference_mode(False), torch.enable_grad(), torch.autocast(emissions.device.type, enabled=False):
+            scores = emissions.detach().float().clone().requires_grad_()
+            total = (_log_normalizers(scores, self.transitions().detach()) * mask.clone()).sum()
+            return torch.autograd.grad(total, scores)[0].clamp(min=1e-30).log()
 
 
 def _log_normalizers(emissions: Tensor, transitions: Tensor) -> Tensor:

@@ -15,6 +15,7 @@ from .schema import SlotType
 class Scores(NamedTuple):
     tags: Tensor  # [rows, words, tags]
     intents: Tensor  # [rows, intents]
+    utterances: Tensor  # [rows, width]: what the intents were read from
 
 
 def name_words(name: str) -> list[str]:
@@ -59,7 +60,7 @@ class SLUHeads(nn.Module):
             tags = nn.functional.linear(word_states, parts @ self.slot_parts.weight, parts @ self.slot_parts.bias)
         else:
             tags = self.slot_parts(word_states) @ parts.T
-        return Scores(tags, self.intent(utterance_states)[:, : self.intent_count])
+        return Scores(tags, self.intent(utterance_states)[:, : self.intent_count], utterance_states)
 
 
 class SlotPrior(nn.Module):
@@ -77,9 +78,9 @@ class SlotPrior(nn.Module):
         self.register_buffer("mentions", torch.zeros(len(config.intents), len(config.slots)))
         self.register_buffer("rows", torch.zeros(len(config.intents)))
 
-    def forward(self, intent_logits: Tensor) -> Tensor:
-        """Return `[rows, 1, tags]`, to be added to the tag scores."""
+    def forward(self, intents: Tensor) -> Tensor:
+        """Given each row's intent probabilities, return `[rows, 1, tags]`, to be added to the tag scores."""
         novelty = ((self.mentions == 1).sum(1) + 1) / (self.mentions.sum(1) + self.rows + 1)
         plausibility = torch.where(self.mentions > 0, 1.0, novelty[:, None])
-        penalties = (intent_logits.softmax(1) @ plausibility).log()
+        penalties = (intents @ plausibility).log()
         return nn.functional.pad(torch.stack([penalties, penalties], 2).flatten(1), (1, 0))[:, None]

@@ -33,8 +33,8 @@ class HybridConfig(SharedPrivateConfig):
     encoder_name: str | None = None
     mask_piece_id: int | None = None
     piece_masking: float = 0.1
-    tagger_slot_weight: float = 0.5
-    tagger_intent_weight: float = 0.2
+    tagger_slot_weight: float = 0.4
+    tagger_intent_weight: float = 0.25
     discriminator: str | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -78,16 +78,20 @@ class HybridModel(SharedPrivateModel):
 
     def run(self, task: str, batch: Batch) -> SLUOutput:
         if task == TAGGER_ONLY:
-            return super().run(SUPERVISED, batch)
+            return SLUOutput(losses=self.supervised_losses(super().scores(batch), batch))
         if task != SUPERVISED:
             return super().run(task, batch)
-        tagger, encoder = self.scores(batch), self.encoder_scores(batch)
-        mixed = Scores(
-            torch.lerp(encoder.tags, tagger.tags, self.config.tagger_slot_weight),
-            torch.lerp(encoder.intents, tagger.intents, self.config.tagger_intent_weight),
-        )
+        tagger, encoder = super().scores(batch), self.encoder_scores(batch)
         losses = self.supervised_losses(tagger, batch) | self.supervised_losses(encoder, batch, "encoder_")
-        return self.output(mixed, losses)
+        return self.output(self._mix(tagger, encoder), batch, losses)
+
+    def scores(self, batch: Batch) -> Scores:
+        return self._mix(super().scores(batch), self.encoder_scores(batch))
+
+    def _mix(self, tagger: Scores, encoder: Scores) -> Scores:
+        tags = torch.lerp(encoder.tags, tagger.tags, self.config.tagger_slot_weight)
+        intents = torch.lerp(encoder.intents, tagger.intents, self.config.tagger_intent_weight)
+        return Scores(tags, intents, encoder.utterances)
 
     def word_vectors(self, batch: Batch, drop_words: bool = False) -> Tensor:
         """Add the encoder's static piece vectors. A piece that spans words is left out, as it shows the next one."""

@@ -31,6 +31,12 @@ def reverse_rows(states: Tensor, mask: Tensor) -> Tensor:
     return states.flatten(0, 1).index_select(0, sources.flatten()).view_as(states)
 
 
+def run_lstm(lstm: nn.LSTM, vectors: Tensor) -> Tensor:
+    """Run outside autocast: most CPUs have no bf16 LSTM, and on a GPU autocast would make it fp16."""
+    with torch.autocast(vectors.device.type, enabled=False):
+        return lstm(vectors.to(lstm.weight_ih_l0.dtype))[0]
+
+
 class WordFeatures(nn.Module):
     """A word's vector, from that word alone: a language model above it cannot see ahead."""
 
@@ -62,7 +68,7 @@ class BiLSTM(nn.Module):
 
     def forward(self, vectors: Tensor, mask: Tensor) -> list[Tensor]:
         """Return the forward states and, if there are any, the backward states."""
-        states = [self.rightward(vectors)[0]]
+        states = [run_lstm(self.rightward, vectors)]
         if self.leftward is not None:
-            states.append(reverse_rows(self.leftward(reverse_rows(vectors, mask))[0], mask))
+            states.append(reverse_rows(run_lstm(self.leftward, reverse_rows(vectors, mask)), mask))
         return states

@@ -71,7 +71,9 @@ class Matcher:
 
     def find(self, text: str, spans: Sequence[Span]) -> Iterator[tuple[str, int, int]]:
         """Yield `(slot, first word, last word)`: the longest value from each word on, then each pattern's matches."""
-        words = [(at, fold(text[start:end])) for at, (start, end) in enumerate(spans) if not is_punctuation(text[start])]
+        words = [
+            (at, fold(text[start:end])) for at, (start, end) in enumerate(spans) if not is_punctuation(text[start])
+        ]
         covered = -1
         for position, (first, key) in enumerate(words):
             best, end = None, position
@@ -91,7 +93,9 @@ class Matcher:
             try:
                 found = [match.span() for match in pattern.finditer(text, timeout=_PATTERN_SECONDS)]
             except TimeoutError:
-                raise SLUError(f"The pattern {pattern.pattern!r} takes too long on {text[:40]!r}. Simplify it.") from None
+                raise SLUError(
+                    f"The pattern {pattern.pattern!r} takes too long on {text[:40]!r}. Simplify it."
+                ) from None
             for start, end in found:
                 inside = [at for at, span in enumerate(spans) if start <= span[0] and span[1] <= end]
                 if inside and {start, end} <= edges:

@@ -1,6 +1,6 @@
 """What all models share: inputs, update phases, growth, and for predictors the loss and decoder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -49,14 +49,28 @@ class Batch(NamedTuple):
     labels: Any = None
     intent_labels: Any = None
 
+    @classmethod
+    def of(cls, inputs: Mapping[str, Any], device: torch.device) -> "Batch":
+        """Take the arrays of a `Featurizer` or the tensors of the tokenizer."""
+        tensors = {name: torch.as_tensor(values, device=device) for name, values in inputs.items()}
+        return cls(mask=tensors.pop("attention_mask").bool(), **tensors)
+
 
 @dataclass
 class SLUOutput(ModelOutput):
-    """`logits` is `[rows, words, tags]` and `intent_logits` `[rows, intents]`. `losses` sum to `loss`."""
+    """What `forward` returns.
+
+    Attributes:
+        loss: The sum of `losses`, which has each part by name.
+        logits: `[rows, words, tags]`. Outside training they include the CRF, so their softmax is the tags' probability.
+        intent_logits: `[rows, intents]`.
+        emissions: The tag scores that the CRF takes in.
+    """
 
     loss: Tensor | None = None
     logits: Tensor | None = None
     intent_logits: Tensor | None = None
+    emissions: Tensor | None = None
     losses: dict[str, Tensor] | None = None
 
 
@@ -90,7 +104,7 @@ class SLUPreTrainedModel(PreTrainedModel):
         pieces = (piece_ids, piece_mask, piece_ranges)
         output = self.run(task, Batch(input_ids, attention_mask.bool(), spelling_ids, *pieces, labels, intent_labels))
         loss = torch.stack(list(output.losses.values())).sum() if output.losses else None
-        return SLUOutput(loss, output.logits, output.intent_logits, output.losses or None)
+        return SLUOutput(loss, output.logits, output.intent_logits, output.emissions, output.losses or None)
 
     def adapt_to(self, rows: Sequence[Record], vocab_size: int) -> None:
         """Make room for the rows' labels and for new words. All that was learned stays."""
@@ -142,18 +156,31 @@ class SLUPredictor(SLUPreTrainedModel):
         self.crf = CRF(config.tag_count) if config.use_crf else None
         self.slot_prior = SlotPrior(config)
 
+    @property
+    def batch_words(self) -> int:
+        """The size of a batch at which prediction is fastest."""
+        return 1024 if self.device.type == "cpu" else 16384
+
     def scores(self, batch: Batch) -> Scores:
         raise NotImplementedError
 
     def run(self, task: str, batch: Batch) -> SLUOutput:
         scores = self.scores(batch)
-        return self.output(scores, self.supervised_losses(scores, batch))
+        return self.output(scores, batch, self.supervised_losses(scores, batch))
 
-    def output(self, scores: Scores, losses: dict[str, Tensor]) -> SLUOutput:
-        logits = scores.tags
-        if self.config.intents and self.config.decoding == "viterbi" and not self.training:
-            logits = logits + self.slot_prior(scores.intents)
-        return SLUOutput(logits=logits, intent_logits=scores.intents, losses=losses)
+    def output(self, scores: Scores, batch: Batch, losses: dict[str, Tensor]) -> SLUOutput:
+        logits = emissions = scores.tags if self.training else self.emissions(scores)
+        if self.crf is not None and not self.training:
+            logits = self.crf.log_marginals(emissions, batch.mask)
+        return SLUOutput(logits=logits, intent_logits=scores.intents, emissions=emissions, losses=losses)
+
+    def emissions(self, scores: Scores) -> Tensor:
+        return scores.tags + self.tag_penalties(scores.intents.softmax(1))
+
+    def tag_penalties(self, intents: Tensor) -> Tensor:
+        if self.config.intents and self.config.decoding == "viterbi":
+            return self.slot_prior(intents)
+        return intents.new_zeros(len(intents), 1, 1)
 
     def supervised_losses(self, scores: Scores, batch: Batch, prefix: str = "") -> dict[str, Tensor]:
         losses = {}
@@ -175,7 +202,7 @@ class SLUPredictor(SLUPreTrainedModel):
         intents = {intent: index for index, intent in enumerate(self.config.intents)}
         slot_types = {slot_type: index for index, slot_type in enumerate(self.config.slot_types)}
         mentions, counts = np.zeros(self.slot_prior.mentions.shape), np.zeros(len(intents))
-        for row in rows:
+        for row in {row["text"]: row for row in rows if not row.get("synthetic")}.values():
             if row["intent"] is not None:
                 counts[intents[row["intent"]]] += 1
                 for slot in row["slots"]:
@@ -201,10 +228,10 @@ class SLUPredictor(SLUPreTrainedModel):
 
         @torch.inference_mode()
         def scorer(inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
-            output = self(**{name: torch.as_tensor(array, device=self.device) for name, array in inputs.items()})
-            return [scores.float().numpy(force=True) for scores in (output.logits, output.intent_logits)]
+            scores = self.scores(Batch.of(inputs, self.device))
+            return [part.float().numpy(force=True) for part in (self.emissions(scores), scores.intents)]
 
-        return Parser(featurizer, scorer, self.record_decoder(), 1024 if self.device.type == "cpu" else 16384)
+        return Parser(featurizer, scorer, self.record_decoder(), self.batch_words)
 
 
 def labels_in(rows: Sequence[Record]) -> tuple[list[str], list[SlotType]]:

@@ -16,16 +16,13 @@ Scorer = Callable[[dict[str, np.ndarray]], Sequence[np.ndarray]]
 
 RANKED_INTENTS = 5
 _WINDOW = 2048  # texts held at a time: enough for batches of nearly equal length
-_BATCH_WORDS = 1024
 _LEXICON_BONUS = 3.0  # nats a word: it settles a doubt, and does not overturn a clear context
 
 
 class Decoder:
     """Turns a model's scores into records. Without `transitions`, each word takes its best tag."""
 
-    def __init__(
-        self, intents: Sequence[str], slot_types: Sequence[SlotType], transitions: np.ndarray | None
-    ) -> None:
+    def __init__(self, intents: Sequence[str], slot_types: Sequence[SlotType], transitions: np.ndarray | None) -> None:
         self.intents = intents
         self.slot_types = slot_types
         self.lattice = Lattice(np.zeros((2 * len(slot_types) + 1,) * 2) if transitions is None else transitions)
@@ -64,7 +61,7 @@ class Decoder:
 class Parser:
     """Batches texts by length, has them scored, and gives back records in the order of the texts."""
 
-    def __init__(self, featurizer: Featurizer, scorer: Scorer, decoder: Decoder, batch_words: int = _BATCH_WORDS):
+    def __init__(self, featurizer: Featurizer, scorer: Scorer, decoder: Decoder, batch_words: int) -> None:
         self.featurizer = featurizer
         self.scorer = scorer
         self.decoder = decoder
@@ -83,14 +80,8 @@ class Parser:
 
     def _parse(self, rows: list[Utterance]) -> list[Record]:
         records: dict[int, Record] = {}
-        order = sorted((at for at, row in enumerate(rows) if row.spans), key=lambda at: -rows[at].size)
-        start = 0
-        while start < len(order):
-            count = max(1, self.batch_words // rows[order[start]].size)
-            chosen = sorted(order[start : start + count], key=lambda at: -len(rows[at].spans))
-            batch = [rows[at] for at in chosen]
-            records.update(zip(chosen, self._parse_batch(batch), strict=True))
-            start += count
+        for chosen in batches_by_size(rows, self.batch_words):
+            records.update(zip(chosen, self._parse_batch([rows[at] for at in chosen]), strict=True))
         return [records.get(at) or empty_record(row.text) for at, row in enumerate(rows)]
 
     def _parse_batch(self, rows: list[Utterance]) -> list[Record]:
@@ -111,6 +102,16 @@ class Parser:
                 for begin in self.begin_tags.get(slot, ()):
                     bonus[index, first, begin] = bonus[index, first + 1 : last + 1, begin + 1] = _LEXICON_BONUS
         return bonus
+
+
+def batches_by_size(rows: Sequence[Utterance], batch_words: int) -> Iterator[list[int]]:
+    """Yield the indices of rows of similar size, with the most words first. Empty rows are left out."""
+    order = sorted((at for at, row in enumerate(rows) if row.spans), key=lambda at: -rows[at].size)
+    start = 0
+    while start < len(order):
+        count = max(1, batch_words // rows[order[start]].size)
+        yield sorted(order[start : start + count], key=lambda at: -len(rows[at].spans))
+        start += count
 
 
 def empty_record(text: str) -> Record:

@@ -144,6 +144,11 @@ class SharedPrivateModel(SLUPredictor):
         spaces = [space(vectors, batch.mask) for space in (self.lm_space, self.shared_space) if space is not None]
         return [torch.cat([halves[direction] for halves in spaces], 2) for direction in range(len(self.lm_heads))]
 
+    def next_word_logits(self, batch: Batch, direction: int) -> Tensor:
+        """Score the word after each row (direction 0) or before it (1)."""
+        edges = (batch.mask.sum(1) - 1) * (direction == 0)
+        return self.lm_heads[direction](self.lm_states(batch)[direction][torch.arange(len(edges)), edges])
+
     def _lm_losses(self, batch: Batch) -> dict[str, Tensor]:
         """Eq. 9 and 10. The padding id stands for both ends of the sentence."""
         words = batch.input_ids.masked_fill(batch.input_ids >= self.config.lm_vocab_size, UNKNOWN_ID)

@@ -64,8 +64,6 @@ def tags_to_chunks(tags: Iterable[int]) -> list[list[int]]:
     return chunks
 
 
-def tags_to_slots(
-    text: str, words: Sequence[Span], tags: Iterable[int], slot_types: Sequence[SlotType]
-) -> list[Slot]:
+def tags_to_slots(text: str, words: Sequence[Span], tags: Iterable[int], slot_types: Sequence[SlotType]) -> list[Slot]:
     chunks = tags_to_chunks(tags)
     return [slot_types[index].at(text, words[first][0], words[last][1]) for index, first, last in chunks]

@@ -22,7 +22,9 @@ def demo(output: str | Path | None = None, recipe: str | None = None) -> tuple[d
         folder = Path(output or scratch)
         Output(folder).check_free(overwrite=False, resume=False)
         settings = {"effort": 0.25} if recipe in (None, DEFAULT_RECIPE) else {"max_steps": 500}
-        predictor = train(DATA / "train.yml", folder / "model", unlabeled=DATA / "logs.txt", recipe=recipe, settings=settings)
+        predictor = train(
+            DATA / "train.yml", folder / "model", unlabeled=DATA / "logs.txt", recipe=recipe, settings=settings
+        )
         shutil.copytree(DATA, folder / "data")
     test = read_records(DATA / "test.yml")
     parses = predictor(test)

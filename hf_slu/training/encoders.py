@@ -16,8 +16,7 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 # Common in English requests, and not common words of another language.
 _ENGLISH_MARKERS = frozenset(
-    "the and you your what how where when which who with from this that please my it can could would "
-    "should need show give tell find about there are does off up".split()
+    ["the", "and", "you", "your", "what", "how", "where", "when", "which", "who", "with", "from", "this", "that", "please", "my", "it", "can", "could", "would", "should", "need", "show", "give", "tell", "find", "about", "there", "are", "does", "off", "up"]
 )
 
 

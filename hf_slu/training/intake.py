@@ -26,6 +26,7 @@ class Intake(NamedTuple):
     logs: LogSample
     validation: list[Record]
     lexicon: Lexicon
+    origins: dict[str, str]
     remarks: list[str]
 
 
@@ -54,7 +55,8 @@ def take_in(data: Any, unlabeled: Any, validation: Any, lexicons: Sequence[str |
     # Logs often contain the labeled rows. Those add nothing, and validation rows must stay unseen.
     labeled = {wording(row["text"]) for row in rows + validation_rows}
     logs[:] = [line for line in logs if wording(line) not in labeled]
-    return Intake(rows, logs, validation_rows, corpus.lexicon, remarks)
+    origins = {example.record["text"]: example.where for example in [*held_out, *examples]}
+    return Intake(rows, logs, validation_rows, corpus.lexicon, origins, remarks)
 
 
 def _log_texts(source: Any, options: ReadOptions) -> Any:
@@ -85,7 +87,10 @@ def _remarks(corpus: Corpus, examples: Sequence[Example]) -> list[str]:
     problems = defaultdict(list)
     for problem in span_problems(examples):
         problems[problem.kind].append(f"  {problem.where}: {problem.message}")
-    for kind, what in (("overlap", "nested or overlapping spans are left out"), ("cut word", "spans are widened to whole words")):
+    for kind, what in (
+        ("overlap", "nested or overlapping spans are left out"),
+        ("cut word", "spans are widened to whole words"),
+    ):
         if problems[kind]:
             remarks += [f"{len(problems[kind]):,} {what}, such as:", *problems[kind][:_NAMED]]
     return remarks

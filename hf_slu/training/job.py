@@ -16,7 +16,7 @@ from transformers.utils import SAFE_WEIGHTS_NAME
 
 from hf_slu.data.logs import LogSample
 from hf_slu.models.configuration import SLUConfig
-from hf_slu.models.errors import SLUError
+from hf_slu.models.errors import SLUError, TooLongError
 from hf_slu.models.features import Featurizer
 from hf_slu.models.lexicon import Lexicon
 from hf_slu.models.modeling import Phase, labels_in
@@ -44,6 +44,7 @@ class Job:
 
     Attributes:
         folder: Where stages keep their checkpoints. A stage that finds its own there goes on from them.
+        origins: The file and line of each labeled text, for messages.
         settings: The user's overrides: fields of a model's config or of `SLUTrainingArguments`, or
             a recipe's own options.
     """
@@ -57,6 +58,7 @@ class Job:
     lexicon: Lexicon = field(default_factory=Lexicon)
     settings: dict[str, Any] = field(default_factory=dict)
     progress: bool = True
+    origins: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.processes = PartialState(cpu=not has_accelerator())
@@ -79,6 +81,7 @@ class Job:
     def option(self, name: str, default: Any) -> Any:
         """Return one of the recipe's own settings. Read them all before the first stage."""
         self._known_settings.add(name)
+        _check_type(name, self.settings.get(name, default), default)
         return self.settings.get(name, default)
 
     def new_learner(
@@ -91,6 +94,8 @@ class Job:
         names = {one.name for one in fields(model_class.config_class)}
         self._known_settings |= names
         overrides = {name: value for name, value in self.settings.items() if name in names}
+        for name, value in overrides.items():
+            _check_type(name, value, getattr(model_class.config_class, name, None))
         built: SLUConfig = model_class.config_class(vocab_size=len(tokenizer), **config | overrides)
         built.add_labels(*labels_in(self.rows))
         set_seed(self.seed + self._stages)
@@ -109,9 +114,12 @@ class Job:
         """Train `learner` in place. With `select`, the validation rows choose among late checkpoints."""
         if unknown := sorted(set(self.settings) - self._known_settings):
             raise SLUError(f"This recipe has no setting {', '.join(map(repr, unknown))}. See docs/recipes.md.")
+        if not steps:
+            return
         self._stages += 1
         folder = self.folder / f"stage-{self._stages}"
         select = select and len(self.validation) >= MIN_ROWS_TO_SELECT
+        _check_lengths(learner.tokenizer.featurizer, self.origins if self._stages == 1 else {})
         trainer = SLUTrainer(
             learner.model,
             self._arguments(folder, steps, select, arguments),
@@ -133,7 +141,9 @@ class Job:
 
     def _arguments(self, folder: Path, steps: int, select: bool, arguments: dict[str, Any]) -> SLUTrainingArguments:
         names = {one.name for one in fields(SLUTrainingArguments)}
-        chosen = {"max_steps": steps} | arguments | {name: value for name, value in self.settings.items() if name in names}
+        chosen = (
+            {"max_steps": steps} | arguments | {name: value for name, value in self.settings.items() if name in names}
+        )
         if "num_train_epochs" in chosen:
             chosen["max_steps"] = -1
         defaults = {
@@ -152,7 +162,26 @@ class Job:
                 "load_best_model_at_end": True,
                 "metric_for_best_model": "slot_f1" if any(row["slots"] for row in self.validation) else "exact_match",
             }
-        return SLUTrainingArguments(**defaults | chosen)
+        for name, value in chosen.items():
+            _check_type(name, value, getattr(SLUTrainingArguments, name, None))
+        try:
+            return SLUTrainingArguments(**defaults | chosen)
+        except ValueError as error:
+            raise SLUError(str(error)) from None
+
+
+def _check_lengths(featurizer: Featurizer, origins: dict[str, str]) -> None:
+    for text, where in origins.items():
+        try:
+            featurizer.read(text)
+        except TooLongError as error:
+            raise SLUError(f"{where}: {error}") from None
+
+
+def _check_type(name: str, value: Any, default: Any) -> None:
+    """transformers accepts a value of any type, and fails much later or not at all."""
+    if isinstance(default, int | float) and not isinstance(value, int | float | None):
+        raise SLUError(f"The setting {name} needs a value like {json.dumps(default)}, not {value!r}.")
 
 
 def _mark_finished(folder: Path) -> None:

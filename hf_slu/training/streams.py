@@ -20,7 +20,9 @@ Editor = Callable[[Record, random.Random], Record]
 _POOL_ROWS = 512  # rows sorted together: enough to even out lengths, few enough to keep the order random
 
 
-def _in_even_batches(pool: list[Item], size: Callable[[Item], int], batch_size: int, order: random.Random) -> list[Item]:
+def _in_even_batches(
+    pool: list[Item], size: Callable[[Item], int], batch_size: int, order: random.Random
+) -> list[Item]:
     """Reorder so that each run of `batch_size` items is of similar size. A remainder stays last."""
     whole = len(pool) - len(pool) % batch_size
     ranked = sorted(pool[:whole], key=size)

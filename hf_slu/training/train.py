@@ -65,7 +65,18 @@ def train(
     target = Output(Path(output))
     target.check_free(overwrite, resume)
     intake = take_in(data, unlabeled, validation, lexicons, options or ReadOptions())
-    job = Job(intake.rows, intake.logs, intake.validation, target.work, seed, encoder, intake.lexicon, dict(settings or {}), progress)
+    job = Job(
+        intake.rows,
+        intake.logs,
+        intake.validation,
+        target.work,
+        seed,
+        encoder,
+        intake.lexicon,
+        dict(settings or {}),
+        progress,
+        intake.origins,
+    )
     intents, slot_types = labels_in(job.rows)
     job.say(f"Training on {len(job.rows):,} utterances, with {len(intents)} intents and {len(slot_types)} slots.")
     for remark in intake.remarks:

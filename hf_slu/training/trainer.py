@@ -70,7 +70,12 @@ class SLUTrainer(Trainer):
             kwargs.setdefault("compute_metrics", self._score)
         kwargs.setdefault("data_collator", self.collator)
         super().__init__(
-            model, args, train_dataset=rows or None, eval_dataset=eval_dataset, processing_class=processing_class, **kwargs
+            model,
+            args,
+            train_dataset=rows or None,
+            eval_dataset=eval_dataset,
+            processing_class=processing_class,
+            **kwargs,
         )
         self.first_phase, *later = phases or model.phases()
         self.trained_parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
@@ -146,7 +151,9 @@ class SLUTrainer(Trainer):
             **settings,
         )
 
-    def compute_loss(self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **ignored: Any) -> Any:
+    def compute_loss(
+        self, model: nn.Module, inputs: dict[str, Tensor], return_outputs: bool = False, **ignored: Any
+    ) -> Any:
         if not model.training:
             output = model(**inputs)
         else:
@@ -180,8 +187,8 @@ class SLUTrainer(Trainer):
             self.phase_runner.save(folder)
 
     def _score(self, result: EvalPrediction) -> dict[str, float]:
-        logits, intent_logits = (np.asarray(scores, dtype=np.float32) for scores in result.predictions)
-        return score_tags(self.model.record_decoder(), logits, intent_logits, *result.label_ids)
+        _, intent_logits, emissions = (np.asarray(scores, dtype=np.float32) for scores in result.predictions)
+        return score_tags(self.model.record_decoder(), emissions, intent_logits, *result.label_ids)
 
 
 def default_steps(row_count: int, batch_size: int) -> int:

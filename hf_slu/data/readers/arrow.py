@@ -48,7 +48,9 @@ def load_from_hub(name: str, options: ReadOptions) -> Any:
             return datasets.load_dataset(name, data_dir=options.config, revision=_CONVERTED)
     except Exception as error:  # the client's errors share no base class
         cause = " ".join(str(error).split())
-        raise SLUError(f"{name}: there is no such file or folder, and the Hub did not give a data set: {cause:.400}") from error
+        raise SLUError(
+            f"{name}: there is no such file or folder, and the Hub did not give a data set: {cause:.400}"
+        ) from error
 
 
 def _named(rows: Iterable[Any], features: Mapping[str, Any], name: str) -> Rows:

@@ -49,7 +49,9 @@ def read_utterances(utterances: Iterable[Any], path: Source, corpus: Corpus, lan
                 }
                 for entity in utterance.get("entities") or ()
             ]
-            corpus.add({"text": text, "intent": utterance.get("intent"), "slots": slots}, where, utterance.get("dataset"))
+            corpus.add(
+                {"text": text, "intent": utterance.get("intent"), "slots": slots}, where, utterance.get("dataset")
+            )
     for other, count in others.items():
         corpus.note(path, f"not read: {count} utterances in {other}")
 

@@ -23,7 +23,9 @@ class _Block:
 def recognizes(lines: Iterable[tuple[str, str]]) -> bool:
     """Whether most of these lines are a few cells with a tag among them."""
     rows = [cells for block in _blocks(lines) for _, cells in block.lines]
-    tagged = [cells for cells in rows if len(cells) > 1 and any(TAG.fullmatch(cell) and " " not in cell for cell in cells)]
+    tagged = [
+        cells for cells in rows if len(cells) > 1 and any(TAG.fullmatch(cell) and " " not in cell for cell in cells)
+    ]
     return len(tagged) > 0.8 * len(rows) and all(" " not in "".join(cells[:2]) for cells in tagged[:5])
 
 
@@ -38,7 +40,9 @@ def read(path: Source, corpus: Corpus) -> None:
         intent = block.lines.pop()[1][0] if intent_last else None
         for where, cells in block.lines:
             if len(cells) != width or not TAG.fullmatch(cells[tag_column]):
-                raise SLUError(f"{where}: expected {width} columns with a tag in column {tag_column + 1}, found {cells!r:.80}.")
+                raise SLUError(
+                    f"{where}: expected {width} columns with a tag in column {tag_column + 1}, found {cells!r:.80}."
+                )
         tokens, tags = ([cells[column] for _, cells in block.lines] for column in (token_column, tag_column))
         row = join_tokens(tokens, tags, block.where, block.comments.get("text"))
         row["intent"] = block.comments.get("intent", intent)

@@ -25,7 +25,9 @@ def read(path: Source, corpus: Corpus) -> bool:
             with expecting(f"a whole {tool} export", None, path):
                 reader.read(document, path, corpus)
             return True
-    tables = {key: rows for key, rows in document.items() if isinstance(rows, list) and rows and isinstance(rows[0], dict)}
+    tables = {
+        key: rows for key, rows in document.items() if isinstance(rows, list) and rows and isinstance(rows[0], dict)
+    }
     if isinstance(document.get("text"), str):
         tables = {"": [document]}
     if len(tables) != 1 and not (tables and all(key in SPLIT_NAMES for key in tables)):

@@ -106,7 +106,9 @@ def _examples(node: Any, path: Source, corpus: Corpus) -> Iterator[tuple[str, st
             elif line.startswith("#"):
                 corpus.note(f"{path}:{number}", "a commented-out example is not read")
             elif line:
-                raise SLUError(f"{path}:{number}: an example must start with '- ', under 'examples: |': {json.dumps(line):.60}")
+                raise SLUError(
+                    f"{path}:{number}: an example must start with '- ', under 'examples: |': {json.dumps(line):.60}"
+                )
 
 
 def _mapping(node: yaml.Node, path: Source) -> dict[str, Any]:

@@ -35,7 +35,9 @@ def delimited_rows(path: Source, options: ReadOptions) -> Rows:
 
 
 def _split(path: Source, delimiter: str) -> Grid:
-    reader = csv.reader((line + "\n" for _, line in read_lines(path)), delimiter=delimiter, strict=True, skipinitialspace=True)
+    reader = csv.reader(
+        (line + "\n" for _, line in read_lines(path)), delimiter=delimiter, strict=True, skipinitialspace=True
+    )
     line = 1
     try:
         for cells in reader:
@@ -97,7 +99,9 @@ def _with_header(grid: Grid, names: set[str], source: object) -> Rows:
     at = max(range(len(head)), key=lambda at: (_known(head[at][1], names), min(widths[at], 2)))
     where, header = head[at]
     if any(markup.ANY.search(cell) for _, cells in head[: at + 1] for cell in cells):
-        raise SLUError(f"{source}: the table has no header. Add a first row that names the columns, such as text,intent")
+        raise SLUError(
+            f"{source}: the table has no header. Add a first row that names the columns, such as text,intent"
+        )
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise SLUError(f"{where}: two columns are named {repeated[0]!r}. Rename one.")
     if at and not _known(header, names) > 1 and max(widths[:at]) >= max(widths[at], 2):
@@ -105,6 +109,8 @@ def _with_header(grid: Grid, names: set[str], source: object) -> Rows:
     width = max(column for column, name in enumerate(header) if name) + 1
     for where, cells in chain(head[at + 1 :], filled):
         if any(cells[width:]):
-            raise SLUError(f"{where}: the row has more cells than the header. Put quotes round a text with a delimiter.")
+            raise SLUError(
+                f"{where}: the row has more cells than the header. Put quotes round a text with a delimiter."
+            )
         if cells != header:  # joined files repeat it
             yield where, dict(zip(header[:width], cells + [""] * width, strict=False))

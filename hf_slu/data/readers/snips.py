@@ -11,7 +11,9 @@ from hf_slu.data.markup import join_chunks
 def recognizes(document: dict[str, Any]) -> bool:
     if isinstance(document.get("intents"), dict):
         return True
-    firsts = [utterances[0] if isinstance(utterances, list) and utterances else None for utterances in document.values()]
+    firsts = [
+        utterances[0] if isinstance(utterances, list) and utterances else None for utterances in document.values()
+    ]
     return any(isinstance(first, dict) and isinstance(first.get("data"), list) for first in firsts)
 
 

@@ -1,0 +1,52 @@
+import os
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the models here are too small to gain from more
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+import pytest
+from helpers import LOGS, QUICK, ROWS, build_encoder
+from hypothesis import settings
+
+import hf_slu
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    return build_encoder("wordpiece", tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tagger(tmp_path_factory):
+    """The folder of a small trained shared-private model."""
+    folder = tmp_path_factory.mktemp("tagger")
+    hf_slu.train(ROWS, folder, unlabeled=LOGS, recipe="adversarial", settings=QUICK, progress=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hybrid(tmp_path_factory, encoder):
+    """The folder of a small model from the default recipe."""
+    folder = tmp_path_factory.mktemp("hybrid")
+    hf_slu.train(ROWS, folder, unlabeled=LOGS, encoder=encoder, settings=QUICK | {"max_steps": 30}, progress=False)
+    return folder
+
+
+@pytest.fixture(params=["tagger", "hybrid"])
+def trained(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write a file below a temporary folder, and return its path."""
+
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

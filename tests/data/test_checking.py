@@ -1,0 +1,40 @@
+import json
+
+from helpers import row
+
+import hf_slu
+
+
+def test_each_problem_is_found_with_its_line(write):
+    nested = {
+        "text": "big pizza",
+        "intent": "fly",
+        "slots": [{"slot": "city", "start": 0, "end": end} for end in (3, 9)],
+    }
+    rows = [
+        *(row(f"to [{city}](city)", "fly") for city in ("Oslo", "Lima", "Rome", "Bern", "Kyiv")),
+        row("To [oslo](city)!", "Fly"),
+        row("to Lima", "fly"),
+        row("to [Oslo](city)fjord", "fly"),
+        nested,
+        row("hello"),
+    ]
+    data = write("a.jsonl", "\n".join(map(json.dumps, rows)))
+    findings = hf_slu.check(data, write("b.csv", "text,intent\nfresh,fly\nTO ROME,fly\n"))
+    assert (findings.utterances, findings.intents, findings.slots) == (10, {"fly": 8, "Fly": 1}, {"city": 9})
+    assert [(problem.kind, problem.where.rpartition("/")[2]) for problem in findings.problems] == [
+        ("conflict", "a.jsonl:6"),
+        ("conflict", "a.jsonl:7"),
+        ("lookalike", "a.jsonl:6"),
+        ("cut word", "a.jsonl:8"),
+        ("overlap", "a.jsonl:9"),
+        ("too few", "a.jsonl:6"),
+        ("no intent", "a.jsonl:10"),
+        ("leak", "b.csv:3"),
+    ]
+
+
+def test_clean_data_has_no_problems_and_own_splits_can_leak():
+    rows = [row(f"to [{city}](city)", "fly") for city in ("Oslo", "Lima", "Rome", "Bern", "Kyiv")]
+    assert hf_slu.check(rows).problems == []
+    assert [problem.kind for problem in hf_slu.check({"train": rows, "test": rows[:1]}).problems] == ["leak"]

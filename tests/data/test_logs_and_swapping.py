@@ -1,0 +1,40 @@
+import random
+
+from helpers import ROWS, records, row, values
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hf_slu.data.logs import sample_logs
+from hf_slu.data.record import as_record, innermost
+from hf_slu.data.swapping import ValueSwapper
+from hf_slu.models.lexicon import Lexicon
+
+
+def test_a_sample_of_logs_depends_neither_on_order_nor_on_repeats():
+    lines = [f"line {number}" for number in range(200)]
+    sample = sample_logs(lines, 20)
+    assert len(sample) == 20 and set(sample) != set(lines[:20])
+    assert sample_logs([*reversed(lines), *lines, *[lines[0]] * 200, "", "x" * 500], 20) == sample
+
+
+@given(st.lists(records(), min_size=1, max_size=4), st.integers())
+def test_swapping_keeps_the_frame_and_gives_valid_rows(rows, seed):
+    def frame(record):
+        edges = [0, *(edge for slot in innermost(record) for edge in (slot["start"], slot["end"])), None]
+        return [record["text"][start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+    swapped = ValueSwapper(rows, 1.0)(rows[0], random.Random(seed))
+    assert as_record(swapped, "") == swapped and frame(swapped) == frame(rows[0])
+
+
+def test_values_come_from_related_slots_and_the_lexicon():
+    rows = [row("from [Oslo](from.city)"), row("to [Lima](to.city)"), *ROWS[-6:]]
+    lexicon = Lexicon({"from.city": ["Rome"]})
+    lexicon.add_synonym("christiania", "Oslo")
+    swap, generator = ValueSwapper(rows, 1.0, lexicon), random.Random(0)
+    assert {values(swap(rows[0], generator))[0][1].lower() for _ in range(60)} == {
+        "oslo",
+        "lima",
+        "rome",
+        "christiania",
+    }

@@ -1,0 +1,86 @@
+"""The CRF and the decoder against an enumeration of every tag sequence."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+
+from hf_slu.models.crf import CRF
+from hf_slu.models.features import Featurizer
+from hf_slu.models.lattice import Lattice
+from hf_slu.models.parsing import Decoder
+from hf_slu.models.schema import SlotType
+from hf_slu.models.tagging import tags_to_chunks
+
+TAGS, LENGTHS = 5, np.array([4, 3, 3, 1])
+
+
+@pytest.fixture(params=range(8))
+def case(request):
+    torch.manual_seed(request.param)
+    crf = CRF(TAGS)
+    for weight in crf.parameters():
+        torch.nn.init.normal_(weight, std=[0.1, 1.5][request.param % 2])
+    return crf, 3 * torch.randn(len(LENGTHS), LENGTHS[0], TAGS)
+
+
+def probabilities(crf, emissions):
+    transitions = crf.transitions().detach()
+    paths = list(product(range(TAGS), repeat=len(emissions)))
+    scores = [
+        sum(transitions[(0, *path)[at], tag] + emissions[at, tag] for at, tag in enumerate(path)) for path in paths
+    ]
+    return dict(zip(paths, torch.stack(scores).softmax(0).tolist(), strict=True))
+
+
+def test_likelihood_equals_brute_force(case):
+    crf, emissions = case
+    gold = torch.tensor([[1, 2, 0, 3], [3, 3, 4, -100], [0, 0, 0, -100], [1, -100, -100, -100]])
+    losses = crf(emissions, gold, gold >= 0)
+    for loss, scores, tags, length in zip(losses, emissions, gold.tolist(), LENGTHS, strict=True):
+        expected = -np.log(probabilities(crf, scores[:length])[tuple(tags[:length])])
+        assert loss.item() == pytest.approx(expected, abs=1e-4)
+
+
+def test_marginals_equal_brute_force(case):
+    crf, emissions = case
+    with torch.inference_mode():
+        marginals = crf.log_marginals(emissions, torch.arange(4) < torch.as_tensor(LENGTHS)[:, None]).exp()
+    for found, scores, length in zip(marginals, emissions, LENGTHS, strict=True):
+        every = probabilities(crf, scores[:length])
+        expected = [
+            [sum(every[path] for path in every if path[at] == tag) for tag in range(TAGS)] for at in range(length)
+        ]
+        assert torch.allclose(found[:length], torch.tensor(expected), atol=1e-4)
+
+
+def test_viterbi_and_span_confidence_equal_brute_force(case):
+    crf, emissions = case
+    transitions = crf.transitions().detach().numpy()
+    paths = Lattice(transitions).best_paths(emissions.numpy(), LENGTHS)
+    rows = [Featurizer().read(" ".join("w" * length)) for length in LENGTHS]
+    decoder = Decoder([], [SlotType("a"), SlotType("b")], transitions)
+    records = decoder.records(rows, emissions.numpy(), np.zeros((len(rows), 0)))
+    for path, record, scores, length in zip(paths.tolist(), records, emissions, LENGTHS, strict=True):
+        every = probabilities(crf, scores[:length])
+        assert tuple(path[:length]) == max(every, key=every.get)
+        for slot, chunk in zip(record["slots"], tags_to_chunks(path), strict=True):
+            expected = sum(share for other, share in every.items() if chunk in tags_to_chunks(other))
+            assert slot["confidence"] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_slot_never_opens_with_an_inside_tag():
+    emissions = np.zeros((1, 3, TAGS), dtype=np.float32)
+    emissions[0, :, 2] = 9
+    assert Lattice(CRF(TAGS).transitions().detach().numpy()).best_paths(emissions, np.array([3])).tolist() == [
+        [1, 2, 2]
+    ]
+
+
+def test_large_scores_give_finite_gradients():
+    torch.manual_seed(0)
+    emissions = (60 * torch.randn(2, 40, TAGS)).requires_grad_()
+    tags = torch.zeros(2, 40, dtype=torch.long)
+    CRF(TAGS)(emissions, tags, tags == 0).sum().backward()
+    assert emissions.grad.isfinite().all()

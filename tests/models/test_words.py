@@ -1,0 +1,71 @@
+import pytest
+from helpers import records, row, texts
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hf_slu.models.features import Featurizer
+from hf_slu.models.schema import SlotType
+from hf_slu.models.tagging import place_slots, slots_to_tags, tags_to_slots
+from hf_slu.models.words import split_words, wording
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("fly to Oslo, please", "fly|to|Oslo|,|please"),
+        ("Marta's 21degrees", "Marta|'|s|21|degrees"),
+        ("   play \t  Nina\u00a0Simone", "play|Nina|Simone"),
+        ("Jose\u0301 Szczebrzeszyn", "Jose\u0301|Szczebrzeszyn"),
+        ("👩‍👩‍👧go\u200bto", "👩‍👩‍👧|go|to"),
+        ("去成都ok", "去|成|都|ok"),
+        ("コーヒーを", "コ|ー|ヒ|ー|を"),
+        ("วันนี้", "วั|น|นี้"),
+        ("दिल्ली जाना", "दिल्ली|जाना"),
+        ("[PAD] <unk>", "[|PAD|]|<|unk|>"),
+    ],
+)
+def test_words(text, words):
+    assert "|".join(text[start:end] for start, end in split_words(text)) == words
+
+
+@given(st.text(max_size=30) | texts)
+def test_words_are_in_order_and_cover_every_letter_and_digit(text):
+    covered = [index for start, end in split_words(text) for index in range(start, end)]
+    assert covered == sorted(set(covered))
+    assert {index for index, character in enumerate(text) if character.isalnum()} <= set(covered)
+
+
+@given(texts.filter(split_words), st.data())
+def test_spans_survive_the_trip_through_tags(text, data):
+    words, types = split_words(text), [SlotType("a"), SlotType("a", "to", "1")]
+    cuts = sorted(data.draw(st.sets(st.integers(0, len(words)), min_size=2)))
+    runs = [run for run in zip(cuts, cuts[1:], strict=False) if data.draw(st.booleans())]  # noqa: RUF007
+    slots = [data.draw(st.sampled_from(types)).at(text, words[first][0], words[stop - 1][1]) for first, stop in runs]
+    tags = slots_to_tags(words, slots, {slot_type: index for index, slot_type in enumerate(types)})
+    assert tags_to_slots(text, words, tags, types) == slots
+
+
+@given(records())
+def test_placed_slots_never_share_a_word(record):
+    covered = [word for _, words in place_slots(split_words(record["text"]), record["slots"]) for word in words]
+    assert len(covered) == len(set(covered))
+
+
+def test_neighbors_of_one_type_stay_two_spans():
+    record = row("add [ham](item) [green olives](item)")
+    assert slots_to_tags(split_words(record["text"]), record["slots"], {SlotType("item"): 0}) == [0, 1, 1, 2]
+
+
+def test_wording_ignores_case_spacing_and_punctuation():
+    assert wording("TO  Lima?") == wording("to lima") != wording("to lime")
+    assert wording("?") != wording("!")
+
+
+def test_punctuation_counts_only_where_training_showed_it():
+    featurizer = Featurizer(["st", ".", "louis"])
+    assert featurizer.words("St. Louis, please.").forms == ["st", ".", "louis", "please"]
+
+
+def test_spaces_do_not_matter_in_chinese():
+    featurizer = Featurizer()
+    assert featurizer.read("明天 去 成都").spacing == featurizer.read("明天去成都").spacing

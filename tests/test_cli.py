@@ -1,0 +1,94 @@
+import io
+import json
+import re
+import sys
+
+import pytest
+from helpers import ROWS
+
+import hf_slu
+from hf_slu.cli.app import main
+from hf_slu.training import demo
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def data(write):
+    return write("data.jsonl", "\n".join(map(json.dumps, ROWS)))
+
+
+def test_predict_answers_each_line_in_order(run, tagger, write, monkeypatch):
+    texts = ["fly to San José", "", "play\u2028Adele"]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\n".join(texts).encode())))
+    outputs = [run("predict", tagger, *rest)[1] for rest in (texts, ["--input", write("a.txt", "\n".join(texts))], [])]
+    assert outputs[0] == outputs[1] == outputs[2]
+    assert [json.loads(line) for line in outputs[0].splitlines()] == hf_slu.load(tagger)(texts)
+
+
+def test_a_prediction_is_valid_training_data(run, tagger, data, write):
+    assert hf_slu.read_records(write("guessed.jsonl", run("predict", tagger, "--input", data)[1])) == ROWS
+
+
+def test_evaluate(run, tagger, data):
+    scores = json.loads(run("evaluate", tagger, data, "--json")[1])
+    assert scores["slot_f1"] == scores["intent_accuracy"] == scores["exact_match"] == 100
+    assert "slot_f1" in run("evaluate", tagger, data)[1]
+
+
+def test_convert(run, data, tmp_path):
+    assert run("convert", data, "--output", tmp_path / "a.yml")[:2] == (0, "")
+    assert hf_slu.read_records(tmp_path / "a.yml") == ROWS
+
+
+def test_check_shows_labels_as_text(run, write):
+    path = write("a.jsonl", json.dumps({"text": "hi", "intent": "[red]\x1b[2Jx[/blue]"}))
+    status, out, _ = run("check", path)
+    assert status == 0 and "[red] [2Jx[/blue]" in out and "\x1b" not in out and "a.jsonl:1: too few" in out
+    status, out, _ = run("check", path, "--json", "--strict")
+    assert status == 1 and json.loads(out)["problems"][0]["kind"] == "too few"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train missing.jsonl --output out", "missing.jsonl: there is no such file"),
+        ("train data.jsonl --output out --recipe best", "Choose from accurate"),
+        ("train data.jsonl --output out --unlabeled missing.txt", "missing.txt: there is no such file"),
+        ("train data.jsonl --output out --encoder ./nowhere", "Cannot load the encoder"),
+        ("train data.jsonl --output out --recipe bilstm --set dropout=high", "dropout"),
+        ("train data.jsonl --output out --recipe bilstm --set optim=best", "best"),
+        ("train data.jsonl --output .", "already holds other files"),
+        ("train logs.txt --output out", "no labeled utterances"),
+        ("train long.jsonl --output out --recipe bilstm", "long.jsonl:1: .* at most 2,048"),
+        ("predict out hello", "no such model folder"),
+        ("convert data.jsonl --output out.pdf", "must end in"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_leaves_nothing(run, data, write, monkeypatch, arguments, message):
+    write("logs.txt", "hello\n")
+    write("long.jsonl", json.dumps({"text": "a " * 3000, "intent": "x"}))
+    monkeypatch.chdir(data.parent)
+    status, out, err = run(*arguments.split())
+    assert (status, out) == (1, "") and not (data.parent / "out").exists()
+    assert re.match(f"hf-slu: .*{message}", err.splitlines()[-1])
+
+
+def test_demo(run, tmp_path):
+    status, out, _ = run("demo", "--recipe", "bilstm", "--output", tmp_path)
+    assert status == 0 and "are we getting rain" in out
+    assert hf_slu.evaluate(tmp_path / "model", tmp_path / "data" / "test.yml")["slot_f1"] > 30
+
+
+def test_the_demos_test_rows_are_unseen():
+    findings = hf_slu.check(demo.DATA / "train.yml", demo.DATA / "test.yml")
+    assert {problem.kind for problem in findings.problems} <= {"too few"}
+    logs = {text.lower() for text in hf_slu.read_texts(demo.DATA / "logs.txt")}
+    assert logs.isdisjoint(text.lower() for text in hf_slu.read_texts(demo.DATA / "test.yml"))

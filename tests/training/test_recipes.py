@@ -1,0 +1,215 @@
+import errno
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+from helpers import LOGS, QUICK, ROWS, build_encoder, largest_difference, row, values
+from safetensors.torch import load_file
+
+import hf_slu
+from hf_slu.training import encoders
+from hf_slu.training.pseudo_labels import pool_with_neighbors, surest
+from hf_slu.training.recipes.shared_private import RECIPES
+
+BRIEF = QUICK | {"max_steps": 3}
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+def train(folder, rows=ROWS, **options):
+    return hf_slu.train(rows, folder, **{"unlabeled": LOGS, "settings": BRIEF, "progress": False} | options)
+
+
+SPACES = {
+    "adversarial": "tagger shared lm discriminator",
+    "adversarial-sentence": "tagger shared lm discriminator",
+    "adversarial-random-labels": "tagger shared lm discriminator",
+    "adversarial-no-lm-space": "tagger shared discriminator",
+    "shared-private": "tagger shared lm",
+    "shared-embeddings": "tagger lm",
+    "lm-embeddings": "tagger lm",
+    "shared-hidden": "shared",
+    "pseudo": "tagger",
+    "bilstm": "tagger",
+}
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_each_of_the_papers_systems_has_its_spaces(tmp_path, recipe):
+    train(tmp_path, recipe=recipe)
+    modules = {name.split(".")[0].removesuffix("_space") for name in weights(tmp_path)}
+    assert modules & {"tagger", "shared", "lm", "discriminator"} == set(SPACES[recipe].split())
+
+
+def test_the_papers_own_settings_can_be_expressed(tmp_path):
+    model = {"embedding_size": 100, "hidden_size": 100, "init_range": 0.2, "dropout": 0.5, "lm_dropout": 0.5}
+    model |= {
+        "use_crf": False,
+        "use_spelling": False,
+        "decoding": "argmax",
+        "lm_projection_size": None,
+        "lm_directions": 1,
+    }
+    training = {"optim": "sgd", "learning_rate": 0.02, "lr_scheduler_type": "constant", "num_train_epochs": 10}
+    parse = train(tmp_path, recipe="adversarial", settings=model | training | {"per_device_train_batch_size": 10})
+    assert {name: getattr(parse.model.config, name) for name in model} == model
+    assert hf_slu.load(tmp_path)(ROWS) == parse(ROWS)
+
+
+@pytest.mark.parametrize("kind", ["wordpiece", "bpe", "sentencepiece"])
+def test_each_kind_of_tokenizer_is_aligned_and_trains(tmp_path, kind):
+    encoder = build_encoder(kind, tmp_path / "encoder")
+    train(tmp_path / "model", encoder=encoder, unlabeled=None, settings=QUICK | {"max_steps": 30})
+    parse = hf_slu.load(tmp_path / "model")
+    assert values(parse("fly to Oslo")) == [("city", "Oslo")]
+    featurizer = parse.tokenizer.featurizer
+    read = featurizer.read("Fly  to Oslo2")
+    pieces = [featurizer.aligner.tokenizer.id_to_token(piece) for piece in read.piece_ids]
+    assert ["".join(piece.lstrip("#Ġ▁") for piece in pieces[first:stop]) for first, stop in read.piece_ranges] == [
+        "fly",
+        "to",
+        "oslo",
+        "2",
+    ]
+    assert (pieces[0], pieces[-1]) == ("<s>", "</s>")
+
+
+def test_the_encoder_starts_from_its_pretrained_weights(tmp_path, encoder):
+    train(tmp_path, encoder=encoder, settings=BRIEF | {"encoder_learning_rate": 0})
+    kept = {
+        name.removeprefix("encoder."): tensor
+        for name, tensor in weights(tmp_path).items()
+        if name.startswith("encoder.")
+    }
+    pretrained = load_file(f"{encoder}/model.safetensors")
+    assert largest_difference(kept, {name: pretrained[name] for name in kept}) == 0
+
+
+@pytest.mark.parametrize(
+    ("texts", "english"),
+    [
+        (["what is the weather", "play my café playlist", *["show me the flights"] * 9], True),
+        (["large pizza", "extra cheese", "cancel order"], True),
+        (["pon una alarma", "quiero escuchar jazz"], False),
+        (["wie wird das Wetter morgen", "spiele etwas Musik"], False),
+        (["明天去成都"], False),
+    ],
+)
+def test_the_encoder_suits_the_language(monkeypatch, texts, english):
+    class Known:
+        def get_vocab(self):
+            return {"large", "pizza", "extra", "cheese", "cancel", "order", "jazz"}
+
+    monkeypatch.setattr(encoders, "_from_hub", lambda *arguments: Known())
+    assert encoders.choose_encoder(texts) == (encoders.ENGLISH if english else encoders.MULTILINGUAL)
+
+
+def test_self_training_stores_no_rare_word_of_the_logs(tmp_path, encoder):
+    train(tmp_path, encoder=encoder, unlabeled=[*LOGS, "fly to Xanadu", "play Xanadu"])
+    assert not any(b"xanadu" in path.read_bytes().lower() for path in tmp_path.iterdir())
+
+
+def test_neighbors_correct_a_doubtful_intent():
+    torch.manual_seed(0)
+    vectors = torch.cat([torch.eye(2).repeat_interleave(10, 0), torch.eye(2)]) + 0.05 * torch.randn(22, 2)
+    guessed = torch.tensor([[0.4, 0.6]] + [[0.9, 0.1]] * 9 + [[0.1, 0.9]] * 10)
+    assert pool_with_neighbors(vectors, guessed, torch.eye(2)).argmax(1).tolist() == [0] * 10 + [1] * 10
+
+
+def test_the_surest_lines_are_chosen_within_each_intent():
+    records = [
+        row("x", intent) | {"confidence": share} for intent, share in zip("aabb", (0.9, 0.8, 0.2, 0.3), strict=True)
+    ]
+    assert [record["confidence"] for record in surest(records, 0.5)] == [0.9, 0.3]
+
+
+def test_validation_rows_are_never_trained_on(tmp_path, encoder):
+    secret = [row(f"fly to [Atlantis](realm) {number}", "myth") for number in range(6)]
+    train(tmp_path / "with", encoder=encoder, validation=secret, unlabeled=LOGS + [one["text"] for one in secret])
+    train(tmp_path / "without", encoder=encoder)
+    assert largest_difference(weights(tmp_path / "with"), weights(tmp_path / "without")) == 0
+
+
+def test_a_fresh_process_with_the_rows_in_two_files_gives_the_same_weights(tmp_path, write, encoder):
+    for name, rows in (("a", ROWS[1::2]), ("b", ROWS[::2])):
+        write(f"data/{name}.jsonl", "\n".join(map(json.dumps, rows)))
+    logs = write("logs.txt", "\n".join(reversed(LOGS)))
+    command = [sys.executable, "-m", "hf_slu", "train", tmp_path / "data", "--unlabeled", logs, "--encoder", encoder]
+    command += [
+        "--output",
+        tmp_path / "fresh",
+        "--seed",
+        "7",
+        *(f"--set={name}={value}" for name, value in BRIEF.items()),
+    ]
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
+    assert (result.returncode, result.stdout) == (0, ""), result.stderr
+    assert "Expect about" in result.stderr and encoder in result.stderr
+    train(tmp_path / "here", encoder=encoder, seed=7)
+    assert largest_difference(weights(tmp_path / "fresh"), weights(tmp_path / "here")) == 0
+
+
+def test_fine_tuning_on_a_new_intent_alone_keeps_the_old_ones(trained, tmp_path):
+    new = [row(f"buy some [{item}](item)", "buy") for item in ("ham", "green olives", "rice", "tea")]
+    train(tmp_path, new, start_from=trained, unlabeled=None, settings={"max_steps": 80, "learning_rate": 0.01})
+    found = hf_slu.load(tmp_path)(["buy some rice", "fly to Oslo", "play Adele", "hello"])
+    assert [record["intent"] for record in found] == ["buy", "fly", "play", "greet"]
+    assert list(map(values, found)) == [[("item", "rice")], [("city", "Oslo")], [("artist", "Adele")], []]
+
+
+@pytest.mark.parametrize("fatal_step", [1, 3, 5, 11, 24, 30])
+def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, monkeypatch, fatal_step):
+    options = {"encoder": encoder, "settings": BRIEF | {"max_steps": 4, "save_steps": 2}}
+    train(tmp_path / "whole", **options)
+    steps, step = iter(range(1, 100)), hf_slu.SLUTrainer.training_step
+
+    def failing_step(*arguments):
+        if next(steps) == fatal_step:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return step(*arguments)
+
+    monkeypatch.setattr(hf_slu.SLUTrainer, "training_step", failing_step)
+    with pytest.raises(hf_slu.SLUError, match="disk is full"):
+        train(tmp_path / "cut", **options)
+    with pytest.raises(hf_slu.SLUError, match="had other options"):
+        train(tmp_path / "cut", resume=True, seed=1, **options)
+    train(tmp_path / "cut", resume=True, **options)
+    assert next(steps) - 1 <= 32 + 2, "finished steps were run again"
+    assert largest_difference(weights(tmp_path / "whole"), weights(tmp_path / "cut")) == 0
+
+
+def test_a_model_is_replaced_only_on_request_and_only_by_a_whole_one(tmp_path, encoder):
+    train(tmp_path, encoder=encoder)
+    (tmp_path / "notes.txt").write_text("mine")
+    before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(hf_slu.SLUError, match="already holds a model"):
+        train(tmp_path, recipe="bilstm")
+    with pytest.raises(hf_slu.SLUError, match="no setting 'dropuot'"):
+        train(tmp_path, recipe="bilstm", overwrite=True, settings={"dropuot": 0})
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before
+    train(tmp_path, recipe="bilstm", overwrite=True)
+    assert isinstance(hf_slu.load(tmp_path).model, hf_slu.SharedPrivateModel)
+    assert {path.name for path in tmp_path.iterdir()} == before.keys() - {"pieces.json"}
+
+
+def test_spans_that_cannot_be_learned_are_counted_and_named(tmp_path, capsys):
+    nested = {
+        "text": "big pizza",
+        "slots": [{"slot": name, "start": 0, "end": end} for name, end in (("size", 3), ("order", 9))],
+    }
+    parse = train(tmp_path, [*ROWS, nested, row("to [Oslo](city)fjord", "fly")], recipe="bilstm", progress=True)
+    said = capsys.readouterr().err
+    assert "1 nested or overlapping spans" in said and "order 'big pizza'" in said and "learned as 'Oslofjord'" in said
+    assert [slot["slot"] for slot in parse.model.config.slots] == ["artist", "city", "size"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [encoders.ENGLISH, "FacebookAI/roberta-base", encoders.MULTILINGUAL])
+def test_real_encoders(tmp_path, name):
+    train(tmp_path, encoder=name, unlabeled=None, settings={"max_steps": 30})
+    assert values(hf_slu.load(tmp_path)("fly to Buenos Aires")) == [("city", "Buenos Aires")]
