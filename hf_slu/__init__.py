@@ -18,10 +18,19 @@ if TYPE_CHECKING:
     from .data.texts import read_texts as read_texts
     from .data.writing import convert as convert
     from .evaluation.scores import score as score
+    from .hub.publishing import push as push
+    from .models.attention import AttEDConfig as AttEDConfig
+    from .models.attention import AttEDModel as AttEDModel
+    from .models.attention import SlotGatedConfig as SlotGatedConfig
+    from .models.attention import SlotGatedModel as SlotGatedModel
+    from .models.dvae import DVAEConfig as DVAEConfig
+    from .models.dvae import DVAEModel as DVAEModel
     from .models.errors import SLUError as SLUError
     from .models.hybrid import HybridConfig as HybridConfig
     from .models.hybrid import HybridModel as HybridModel
     from .models.schema import Record as Record
+    from .models.sdvae import SDVAEConfig as SDVAEConfig
+    from .models.sdvae import SDVAEModel as SDVAEModel
     from .models.shared_private import SharedPrivateConfig as SharedPrivateConfig
     from .models.shared_private import SharedPrivateModel as SharedPrivateModel
     from .models.tokenization import SLUTokenizer as SLUTokenizer
@@ -29,6 +38,7 @@ if TYPE_CHECKING:
     from .serving.inference import load as load
     from .serving.inference import predict as predict
     from .training.arguments import SLUTrainingArguments as SLUTrainingArguments
+    from .training.augmentation import augment as augment
     from .training.demo import demo as demo
     from .training.train import train as train
     from .training.trainer import SLUTrainer as SLUTrainer
@@ -42,13 +52,18 @@ _EXPORTS = {
     "data.texts": ["read_texts"],
     "data.writing": ["convert"],
     "evaluation.scores": ["score"],
+    "hub.publishing": ["push"],
+    "models.attention": ["AttEDConfig", "AttEDModel", "SlotGatedConfig", "SlotGatedModel"],
+    "models.dvae": ["DVAEConfig", "DVAEModel"],
     "models.errors": ["SLUError"],
     "models.hybrid": ["HybridConfig", "HybridModel"],
     "models.schema": ["Record"],
+    "models.sdvae": ["SDVAEConfig", "SDVAEModel"],
     "models.shared_private": ["SharedPrivateConfig", "SharedPrivateModel"],
     "models.tokenization": ["SLUTokenizer"],
     "serving.inference": ["evaluate", "load", "predict"],
     "training.arguments": ["SLUTrainingArguments"],
+    "training.augmentation": ["augment"],
     "training.demo": ["demo"],
     "training.train": ["train"],
     "training.trainer": ["SLUTrainer"],

@@ -21,17 +21,26 @@ from pathlib import Path
 from typing import Any
 
 BASELINES = ("jointbert", "crfsuite")
-COLUMNS = ("task", "system", "slot_f1", "intent_accuracy", "exact_match", "seconds", "peak_mb")
+COLUMNS = ("task", "system", "slot_f1", "intent_accuracy", "exact_match", "seconds", "cpu_seconds", "peak_mb")
 
 
 def read(path: Path) -> list[Any]:
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()] if path.exists() else []
 
 
+def peak_mb() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def record(result: dict[str, Any], results: Path | None) -> None:
+    if results:
+        with results.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(result) + "\n")
+
+
 def measure(task: Path, system: str, options: argparse.Namespace) -> dict[str, Any]:
     started = time.perf_counter()
     import hf_slu
-    from hf_slu.evaluation.scores import score
 
     rows, validation = read(task / "train.jsonl"), read(task / "validation.jsonl")
     with tempfile.TemporaryDirectory() as folder:
@@ -41,24 +50,24 @@ def measure(task: Path, system: str, options: argparse.Namespace) -> dict[str, A
             logs = task / "unlabeled.txt"
             predict = hf_slu.train(
                 rows,
-                folder,
+                options.keep or folder,
                 unlabeled=logs if logs.exists() else None,
                 validation=validation or None,
                 recipe=system,
                 seed=options.seed,
                 settings=options.settings,
             )
-        seconds = time.perf_counter() - started
+        seconds, cpu_seconds = time.perf_counter() - started, time.process_time()
     test = read(task / f"{options.split}.jsonl")
-    scores = score(predict([row["text"] for row in test]), test)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    scores = hf_slu.score(predict([row["text"] for row in test]), test)
     return {
         "task": task.name,
         "system": system,
         **{name: getattr(options, name) for name in ("settings", "split", "seed", "threads")},
         **{name: round(scores[name], 2) for name in COLUMNS if name in scores},
         "seconds": round(seconds),
-        "peak_mb": round(peak),
+        "cpu_seconds": round(cpu_seconds),
+        "peak_mb": peak_mb(),
     }
 
 
@@ -70,6 +79,7 @@ def main() -> None:
     parser.add_argument("--split", default="test", help="the file to score on, without .jsonl")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--keep", type=Path, help="a new folder to keep the recipe's model in")
     parser.add_argument("--results", type=Path, help="a JSON Lines file to append each result to")
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = str(options.threads)
@@ -78,9 +88,7 @@ def main() -> None:
         with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as process:
             result = process.submit(measure, options.task, system, options).result()
         print("| " + " | ".join(str(result.get(name, "")) for name in COLUMNS) + " |", flush=True)
-        if options.results:
-            with options.results.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(result) + "\n")
+        record(result, options.results)
 
 
 if __name__ == "__main__":

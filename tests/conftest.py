@@ -1,4 +1,5 @@
 import os
+import socket
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the models here are too small to gain from more
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
@@ -11,6 +12,19 @@ import hf_slu
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(request, monkeypatch):
+    """Only the slow tests, which download encoders, may reach another host."""
+    resolve = socket.getaddrinfo
+
+    def guarded(host, *arguments, **options):
+        assert host in ("127.0.0.1", "localhost"), f"a test tried to reach {host}"
+        return resolve(host, *arguments, **options)
+
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(socket, "getaddrinfo", guarded)
 
 
 @pytest.fixture(scope="session")

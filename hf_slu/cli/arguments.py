@@ -10,6 +10,7 @@ from . import commands
 
 _DATA = "labeled utterances: a file, a folder or a Hub data set"
 _MODEL = "a model's folder or Hub id"
+_METHODS = "dvae, deeplstm or swap"
 _TEXTS = "text lines, records or a table"
 
 
@@ -50,7 +51,29 @@ def build_parser() -> ArgumentParser:
     check.add_argument("other", metavar="OTHER", nargs="?", help="test data, whose rows must not be in DATA")
     check.add_argument("--json", action="store_true", help="print the findings as JSON")
     check.add_argument("--strict", action="store_true", help="exit with 1 if there is any problem")
+
+    augment = add(commands.augment)
+    augment.add_argument("data", metavar="DATA", help=_DATA)
+    augment.add_argument("--output", type=Path, metavar="FILE", required=True, help="a .jsonl, .yml or .conll file")
+    augment.add_argument("--count", type=int, metavar="N", required=True, help="the number of rows to write")
+    augment.add_argument("--method", default="dvae", help=_METHODS)
+    augment.add_argument("--intent", action="append", default=[], metavar="NAME", help="write only such rows")
+    augment.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+    _add_run_options(augment)
+
+    push = add(commands.push, reads_data=False)
+    push.add_argument("model", metavar="MODEL", help="a model's folder")
+    push.add_argument("repo_id", metavar="REPO_ID", help="owner/name")
+    push.add_argument("--public", action="store_true", help="let anyone see it; by default it is private")
+    push.add_argument("--dry-run", action="store_true", help="only list what would go up")
+    push.add_argument("--yes", action="store_true", help="do not ask on a terminal")
     return parser
+
+
+def _add_run_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--lexicon", action="append", default=[], metavar="FILE", help="slot values and synonyms")
+    parser.add_argument("--seed", type=int, default=0, metavar="N")
+    parser.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help="a setting")
 
 
 def _add_train_options(train: ArgumentParser) -> None:
@@ -61,9 +84,9 @@ def _add_train_options(train: ArgumentParser) -> None:
     train.add_argument("--recipe", metavar="NAME", help="accurate (the default), adversarial, bilstm, ...")
     train.add_argument("--encoder", metavar="ID", help="a pretrained encoder; by default one for the language")
     train.add_argument("--from", dest="start_from", metavar="MODEL", help="fine-tune this model")
-    train.add_argument("--lexicon", action="append", default=[], metavar="FILE", help="slot values and synonyms")
-    train.add_argument("--seed", type=int, default=0, metavar="N")
-    train.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help="a setting")
+    train.add_argument("--augment", metavar="METHOD", help=f"add synthetic rows: {_METHODS}")
+    train.add_argument("--augment-count", type=int, default=1000, metavar="N", help="how many (default: 1000)")
+    _add_run_options(train)
     train.add_argument("--resume", action="store_true", help="go on with a run that was cut short")
     train.add_argument("--overwrite", action="store_true", help="replace a model in DIR once the new one is whole")
 

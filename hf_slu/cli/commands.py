@@ -7,7 +7,7 @@ from dataclasses import asdict, fields
 
 import hf_slu
 from hf_slu.data.corpus import ReadOptions
-from hf_slu.data.writing import json_line
+from hf_slu.data.writing import check_output, json_line
 from hf_slu.models.errors import SLUError
 
 from . import display
@@ -31,6 +31,7 @@ def train(arguments: Namespace) -> None:
         encoder=arguments.encoder,
         start_from=arguments.start_from,
         lexicons=arguments.lexicon,
+        augment=arguments.augment and (arguments.augment, arguments.augment_count),
         seed=arguments.seed,
         settings=dict(arguments.set),
         options=_read_options(arguments),
@@ -71,6 +72,34 @@ def check(arguments: Namespace) -> int:
     else:
         display.findings(findings)
     return int(arguments.strict and bool(findings.problems))
+
+
+def augment(arguments: Namespace) -> None:
+    """Write new labeled utterances like the given ones."""
+    check_output(arguments.output, arguments.overwrite)
+    rows = hf_slu.augment(
+        arguments.data,
+        arguments.count,
+        method=arguments.method,
+        intents=arguments.intent,
+        lexicons=arguments.lexicon,
+        seed=arguments.seed,
+        settings=dict(arguments.set),
+        options=_read_options(arguments),
+    )
+    if not rows:
+        raise SLUError(f"{arguments.output} is not written, as no new row was found. Try another --method.")
+    display.converted(hf_slu.convert(rows, arguments.output, overwrite=arguments.overwrite), arguments.output)
+
+
+def push(arguments: Namespace) -> None:
+    """List what a model holds, and upload it to the Hub."""
+
+    def confirm() -> bool:
+        return not arguments.dry_run and (arguments.yes or not sys.stdin.isatty() or display.ask("Upload?"))
+
+    if url := hf_slu.push(arguments.model, arguments.repo_id, public=arguments.public, confirm=confirm):
+        print(url)
 
 
 def _read_options(arguments: Namespace) -> ReadOptions:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from rich.console import Console
+from rich.prompt import Confirm
 from rich.table import Column, Table
 from rich.text import Text
 from tqdm import tqdm
@@ -13,6 +14,10 @@ from hf_slu.data.checking import Findings
 from hf_slu.data.corpus import Corpus
 from hf_slu.data.rendering import one_line
 from hf_slu.models.schema import Record, SlotType
+
+
+def ask(question: str) -> bool:
+    return Confirm.ask(question, console=Console(stderr=True), default=False)
 
 
 def counted(records: Iterable[Record]) -> Iterable[Record]:

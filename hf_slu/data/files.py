@@ -96,7 +96,8 @@ def open_zip(path: Source) -> zipfile.ZipFile:
     members = archive.infolist()
     if len(members) > MAX_ZIP_MEMBERS or sum(member.file_size for member in members) > MAX_DOCUMENT_BYTES:
         raise SLUError(
-            f"{path}: unpacked, this is over the limit of {MAX_DOCUMENT_BYTES // 2**20} MB and {MAX_ZIP_MEMBERS:,} files."
+            f"{path}: unpacked, this is over the limit of {MAX_DOCUMENT_BYTES // 2**20} MB or of "
+            f"{MAX_ZIP_MEMBERS:,} files."
         )
     for member in members:
         parts = member.filename.split("/")

@@ -22,7 +22,8 @@ def walk(folder: Source, parts: tuple[str, ...] = ()) -> Iterator[tuple[Source, 
     if dialogflow.recognizes(folder) or benchmarks.is_parallel(folder):
         yield folder, parts
         return
-    for path in sorted(folder.iterdir(), key=lambda path: path.name):
+    children: list[Source] = [*folder.iterdir()]
+    for path in sorted(children, key=lambda path: path.name):
         if path.name.startswith((".", "~$")) or path.name in _NOT_DATA:
             continue
         if path.is_dir():

@@ -22,10 +22,8 @@ from .tokens import join_tokens
 def convert(data: Any, output: str | Path, options: ReadOptions | None = None, overwrite: bool = False) -> Corpus:
     """Write `data` in the format that `output`'s ending names, and return what was written."""
     output = Path(output)
-    writer = _WRITERS.get(output.suffix.lower())
-    if writer is None:
-        raise SLUError(f"{output}: the name must end in one of {', '.join(_WRITERS)}.")
-    refuse_existing(output, overwrite)
+    check_output(output, overwrite)
+    writer = _WRITERS[output.suffix.lower()]
     corpus = read_corpus(data, options)
     if corpus.options.split or not (corpus.examples or corpus.lexicon):
         corpus.examples = corpus.choose(TRAIN)
@@ -35,7 +33,9 @@ def convert(data: Any, output: str | Path, options: ReadOptions | None = None, o
     return corpus
 
 
-def refuse_existing(path: Path, overwrite: bool) -> None:
+def check_output(path: Path, overwrite: bool) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise SLUError(f"{path}: the name must end in one of {', '.join(_WRITERS)}.")
     if path.exists() and not overwrite:
         raise SLUError(f"{path} exists. Choose another name, or replace it with --overwrite.")
 

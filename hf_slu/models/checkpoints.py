@@ -34,7 +34,7 @@ def load_checkpoint(name: str | Path) -> tuple[SLUPreTrainedModel, SLUTokenizer]
         raise SLUError(f"{name} is not a model folder: it has no config.json. If training was cut short, use --resume.")
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-        model_class = next((one for one in MODELS if type(config) is one.config_class), None)
+        model_class = MODELS.get(type(config))
         if model_class is None:
             raise SLUError(f"{name} is a {config.model_type} model, not one of hf-slu. To build on it, use --encoder.")
         model, report = model_class.from_pretrained(

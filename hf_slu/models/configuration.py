@@ -1,13 +1,16 @@
 """The settings that every model has."""
 
 from dataclasses import field
+from pathlib import Path
 from typing import Any
 
 from transformers import PreTrainedConfig
+from transformers.utils import CONFIG_NAME
 
 from .errors import SLUError
 from .features import PAD_ID
 from .schema import SlotType
+from .shipping import ENTRY_MODULE, ship_code, write_auto_map
 from .tagging import tag_names
 
 FORMAT_VERSION = 1
@@ -23,6 +26,8 @@ class SLUConfig(PreTrainedConfig):
         embedding_size: The width of a word's vector.
         hidden_size: The width of one direction of an LSTM.
         use_spelling: Whether hashed affixes and word shapes add to a word's vector.
+        piece_size: The width of pretrained word-piece vectors that add to it, or 0 for none.
+        piece_count: How many such vectors the model stores; 0 if it has an encoder to borrow them from.
         dropout: The rate on all connections that are not recurrent.
         word_dropout: How often tagging is trained without a word's own vector, as if it were unknown.
         use_crf: Whether tags are learned as sequences, or each on its own.
@@ -31,6 +36,7 @@ class SLUConfig(PreTrainedConfig):
     """
 
     keys_to_ignore_at_inference = ["losses"]
+    auto_classes = ["AutoModel", "AutoModelForTokenClassification"]
 
     format_version: int = FORMAT_VERSION
     pad_token_id: int = PAD_ID
@@ -40,6 +46,8 @@ class SLUConfig(PreTrainedConfig):
     embedding_size: int = 96
     hidden_size: int = 96
     use_spelling: bool = True
+    piece_size: int = 0
+    piece_count: int = 0
     dropout: float = 0.4
     word_dropout: float = 0.1
     use_crf: bool = True
@@ -71,6 +79,14 @@ class SLUConfig(PreTrainedConfig):
         self.slots = [{key: name for key, name in one._asdict().items() if name is not None} for one in merged]
         self.id2label = dict(enumerate(tag_names(merged)))
         self.label2id = {name: index for index, name in self.id2label.items()}
+
+    def save_pretrained(self, save_directory: str | Path, **kwargs: Any) -> None:
+        super().save_pretrained(save_directory, **kwargs)
+        config_class = f"{ENTRY_MODULE}.{type(self).__name__}"
+        model_class = config_class.removesuffix("Config") + "Model"
+        auto_map = {"AutoConfig": config_class} | dict.fromkeys(self.auto_classes, model_class)
+        write_auto_map(Path(save_directory, CONFIG_NAME), auto_map)
+        ship_code(Path(save_directory))
 
     def check_choice(self, name: str, *choices: Any) -> None:
         if getattr(self, name) not in choices:

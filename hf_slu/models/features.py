@@ -20,6 +20,7 @@ from .words import Span, fold, is_han_or_kana, is_punctuation, is_unspaced, spli
 PAD, UNKNOWN = "[PAD]", "[UNK]"  # no word can equal these, as brackets are words of their own
 PAD_ID, UNKNOWN_ID = 0, 1
 SPELLING_BUCKETS = 8192
+SPELLING_FEATURES = 9  # those of `spell`, and the spacing
 MAX_WORDS = 2048
 VOCABULARY_FILE, PIECES_FILE = "words.json", "pieces.json"
 _CLOSING = " $"  # ends the vocabulary entry of a mark that closes its utterance
@@ -59,10 +60,14 @@ def read_words(text: str) -> Words:
     return Words(spans, forms)
 
 
+def bare(form: str) -> str:
+    return form.removesuffix(_CLOSING)
+
+
 @lru_cache(maxsize=2**16)
 def spell(form: str) -> tuple[int, ...]:
     """Hash a word, its affixes and its shape, so that a word outside the vocabulary has a vector."""
-    word = form.removesuffix(_CLOSING)
+    word = bare(form)
     shape = f"{word.isdigit()}{word.isascii()}{min(len(word), 9)}"
     features = [word, word[:2], word[:3], word[:5], word[-1:], word[-2:], word[-3:], shape]
     hashes = (zlib.crc32(f"{kind}{feature}".encode()) for kind, feature in enumerate(features))
@@ -108,7 +113,7 @@ class Featurizer:
     def batch(self, utterances: Sequence[Utterance]) -> dict[str, np.ndarray]:
         """Pad utterances into the inputs of a model's `forward`."""
         mask = _prefix_mask([len(row.spans) for row in utterances])
-        spellings = _pad([row.spellings for row in utterances], mask, len(spell(PAD)))
+        spellings = _pad([row.spellings for row in utterances], mask, SPELLING_FEATURES - 1)
         inputs = {
             "input_ids": _pad([row.word_ids for row in utterances], mask),
             "attention_mask": mask.astype(np.int64),
@@ -163,7 +168,7 @@ def _groups(forms: Sequence[str], spacing: Sequence[int]) -> list[tuple[str, ...
     for form, space in zip(forms, spacing, strict=True):
         unspaced = not form.isascii() and is_unspaced(form)
         group += not (joinable and unspaced and space == _ATTACHED)
-        keys.append((group, form.removesuffix(_CLOSING)))
+        keys.append((group, bare(form)))
         joinable = unspaced
     return [tuple(form for _, form in members) for _, members in groupby(keys, key=lambda key: key[0])]
 

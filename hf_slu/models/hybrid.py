@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
+from .batch import Batch
 from .heads import Scores, SLUHeads
-from .layers import dropout, masked_mean
-from .modeling import SUPERVISED, Batch, Phase, SLUOutput
+from .layers import dropout, masked_mean, pool_pieces
+from .modeling import SUPERVISED, Phase, SLUOutput
 from .shared_private import SharedPrivateConfig, SharedPrivateModel
 
 TAGGER_ONLY = "tagger_only"
@@ -41,6 +42,7 @@ class HybridConfig(SharedPrivateConfig):
         if isinstance(self.encoder_config, dict | None):
             self.encoder_config = AutoConfig.for_model(**(self.encoder_config or {"model_type": "bert"}))
         self.encoder_config._name_or_path = ""  # it may be a local path, and configs get shared
+        self.piece_size = getattr(self.encoder_config, "embedding_size", self.encoder_config.hidden_size)
         super().__post_init__(**kwargs)
 
 
@@ -60,7 +62,6 @@ class HybridModel(SharedPrivateModel):
         if getattr(self.encoder, "pooler", None) is not None:
             self.encoder.pooler = None
         width = config.encoder_config.hidden_size
-        self.piece_projection = nn.Linear(self.encoder.get_input_embeddings().embedding_dim, config.embedding_size)
         self.encoder_heads = SLUHeads(config, 2 * width + 2, width)
         self.post_init()
         self.freeze_pieces()
@@ -71,10 +72,7 @@ class HybridModel(SharedPrivateModel):
 
     def phases(self) -> list[Phase]:
         self.freeze_pieces()  # loading a checkpoint thaws every parameter
-        return [
-            phase._replace(modules=(*phase.modules, "piece_projection")) if "embeddings" in phase.modules else phase
-            for phase in super().phases()
-        ]
+        return super().phases()
 
     def run(self, task: str, batch: Batch) -> SLUOutput:
         if task == TAGGER_ONLY:
@@ -94,22 +92,17 @@ class HybridModel(SharedPrivateModel):
         return Scores(tags, intents, encoder.utterances)
 
     def word_vectors(self, batch: Batch, drop_words: bool = False) -> Tensor:
-        """Add the encoder's static piece vectors. A piece that spans words is left out, as it shows the next one."""
-        owned = _piece_owners(batch)
-        owned = owned * (owned.sum(1, keepdim=True) == 1)
-        pieces = _pool(owned, self.encoder.get_input_embeddings()(batch.piece_ids).detach())
-        pieces = self.piece_projection(nn.functional.layer_norm(pieces, pieces.shape[-1:]))
-        return super().word_vectors(batch, drop_words) + 0.25 * pieces
+        return self.embeddings(batch, drop_words, self.encoder.get_input_embeddings().weight.detach())
 
     def encoder_scores(self, batch: Batch) -> Scores:
-        owned, piece_ids = _piece_owners(batch), batch.piece_ids
+        owned, piece_ids = batch.piece_owners(), batch.piece_ids
         if self.training and self.config.mask_piece_id is not None:
             masked = torch.rand(batch.mask.shape, device=owned.device) < self.config.piece_masking
             piece_ids = piece_ids.masked_fill((owned & masked[..., None]).any(1), self.config.mask_piece_id)
         output = self.encoder(input_ids=piece_ids, attention_mask=batch.piece_mask, output_hidden_states=True)
         # Sentence encoders blur their last layer toward the utterance's meaning; the middle keeps the words'.
         layers = [output.hidden_states[len(output.hidden_states) // 2], output.last_hidden_state]
-        words = [nn.functional.layer_norm(_pool(owned, layer), layer.shape[-1:]) for layer in layers]
+        words = [pool_pieces(owned, layer) for layer in layers]
         # Characters of one piece have the same state, so the heads are told where each stands in it.
         first, stop = batch.piece_ranges.unbind(2)
         opens = first >= nn.functional.pad(stop[:, :-1], (1, 0))
@@ -121,14 +114,3 @@ class HybridModel(SharedPrivateModel):
 def utterance_vectors(states: Tensor, piece_mask: Tensor) -> Tensor:
     """Mean-pool to a fixed length, so that the intent head compares directions."""
     return 8 * nn.functional.normalize(masked_mean(states, piece_mask), dim=1)
-
-
-def _piece_owners(batch: Batch) -> Tensor:
-    """Return `[rows, words, pieces]`: whether the piece overlaps the word."""
-    positions = torch.arange(batch.piece_ids.shape[1], device=batch.piece_ids.device)
-    return (positions >= batch.piece_ranges[..., :1]) & (positions < batch.piece_ranges[..., 1:])
-
-
-def _pool(owned: Tensor, states: Tensor) -> Tensor:
-    weights = owned.to(states.dtype)
-    return weights / weights.sum(2, keepdim=True).clamp(min=1) @ states

@@ -57,7 +57,7 @@ class Lattice:
         for position, live in reversed(list(enumerate(live_rows))[1:]):
             backward[:live, position - 1] = (factors[:live, position] * backward[:live, position]) @ self.steps.T
 
-        rows, positions = np.indices(paths.shape, sparse=True)
+        rows, positions = np.arange(len(paths))[:, None], np.arange(paths.shape[1])[None]
         here, later = (rows, positions, paths), positions[:, 1:]
 
         def follows(tags: np.ndarray) -> np.ndarray:

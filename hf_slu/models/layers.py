@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from .batch import Batch
 from .configuration import SLUConfig
-from .features import PAD_ID, SPELLING_BUCKETS, UNKNOWN_ID
+from .features import PAD_ID, SPELLING_BUCKETS, SPELLING_FEATURES, UNKNOWN_ID
 
 
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
@@ -34,28 +35,46 @@ def reverse_rows(states: Tensor, mask: Tensor) -> Tensor:
 def run_lstm(lstm: nn.LSTM, vectors: Tensor) -> Tensor:
     """Run outside autocast: most CPUs have no bf16 LSTM, and on a GPU autocast would make it fp16."""
     with torch.autocast(vectors.device.type, enabled=False):
-        return lstm(vectors.to(lstm.weight_ih_l0.dtype))[0]
+        return lstm(vectors.to(next(lstm.parameters()).dtype))[0]
+
+
+def pool_pieces(owners: Tensor, states: Tensor) -> Tensor:
+    """Average the states of each word's pieces, and bring them to unit variance."""
+    weights = owners.to(states.dtype)
+    pooled = weights / weights.sum(2, keepdim=True).clamp(min=1) @ states
+    return nn.functional.layer_norm(pooled, pooled.shape[-1:])
 
 
 class WordFeatures(nn.Module):
-    """A word's vector, from that word alone: a language model above it cannot see ahead."""
+    """A word's vector, from that word alone: a language model above it cannot see ahead.
+
+    It is the sum of the word's own, its spelling's, and that of its pretrained pieces.
+    """
 
     def __init__(self, config: SLUConfig) -> None:
         super().__init__()
-        self.word_dropout = config.word_dropout
-        self.words = nn.Embedding(config.vocab_size, config.embedding_size, padding_idx=PAD_ID)
-        self.spellings = None
-        if config.use_spelling:
-            self.spellings = nn.Embedding(SPELLING_BUCKETS, config.embedding_size, padding_idx=PAD_ID)
+        width, self.word_dropout = config.embedding_size, config.word_dropout
+        self.words = nn.Embedding(config.vocab_size, width, padding_idx=PAD_ID)
+        self.spellings = nn.Embedding(SPELLING_BUCKETS, width, padding_idx=PAD_ID) if config.use_spelling else None
+        self.piece_projection = nn.Linear(config.piece_size, width) if config.piece_size else None
+        if config.piece_count:
+            self.register_buffer("piece_table", torch.zeros(config.piece_count, config.piece_size))
 
-    def forward(self, input_ids: Tensor, spelling_ids: Tensor, drop_words: bool = False) -> Tensor:
+    def forward(self, batch: Batch, drop_words: bool = False, piece_table: Tensor | None = None) -> Tensor:
+        input_ids = batch.input_ids
         if drop_words and self.training and self.word_dropout:
             dropped = torch.rand(input_ids.shape, device=input_ids.device) < self.word_dropout
             input_ids = input_ids.masked_fill(dropped, UNKNOWN_ID)
         vectors = self.words(input_ids)
-        if self.spellings is None:
-            return vectors
-        return vectors + self.spellings(spelling_ids).sum(2) * spelling_ids.shape[2] ** -0.5
+        if self.spellings is not None:
+            vectors = vectors + self.spellings(batch.spelling_ids).sum(2) * SPELLING_FEATURES**-0.5
+        if self.piece_projection is not None:
+            owners = batch.piece_owners()
+            owners = owners & (owners.sum(1, keepdim=True) == 1)  # a piece that spans words shows the next one
+            table = self.get_buffer("piece_table") if piece_table is None else piece_table
+            pieces = nn.functional.embedding(batch.piece_ids, table)
+            vectors = vectors + 0.25 * self.piece_projection(pool_pieces(owners, pieces))
+        return vectors
 
 
 class BiLSTM(nn.Module):

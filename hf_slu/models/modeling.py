@@ -1,8 +1,8 @@
 """What all models share: inputs, update phases, growth, and for predictors the loss and decoder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -11,12 +11,14 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
+from .batch import Batch
 from .configuration import SLUConfig
 from .crf import CRF
 from .features import Featurizer
 from .heads import Scores, SlotPrior
 from .parsing import Decoder, Parser
 from .schema import Record, SlotType
+from .shipping import PrivateByDefault
 from .tagging import IGNORED, allowed_transitions
 
 SUPERVISED = "supervised"
@@ -30,30 +32,13 @@ class Phase(NamedTuple):
         stream: The step's "labeled" batch, its "text" batch drawn from labeled and unlabeled
             text together, or its "unlabeled" batch.
         modules: The names of the submodules that the update may move. Empty means all.
-        rate: The factor on the learning rate.
+        rates: For each of them, a factor on the learning rate. Empty means 1 for all.
     """
 
     task: str
     stream: Literal["labeled", "text", "unlabeled"] = "labeled"
     modules: tuple[str, ...] = ()
-    rate: float = 1.0
-
-
-class Batch(NamedTuple):
-    input_ids: Tensor
-    mask: Tensor
-    spelling_ids: Tensor
-    piece_ids: Any = None  # these are tensors where the tokenizer has pieces, or the rows labels
-    piece_mask: Any = None
-    piece_ranges: Any = None
-    labels: Any = None
-    intent_labels: Any = None
-
-    @classmethod
-    def of(cls, inputs: Mapping[str, Any], device: torch.device) -> "Batch":
-        """Take the arrays of a `Featurizer` or the tensors of the tokenizer."""
-        tensors = {name: torch.as_tensor(values, device=device) for name, values in inputs.items()}
-        return cls(mask=tensors.pop("attention_mask").bool(), **tensors)
+    rates: tuple[float, ...] = ()
 
 
 @dataclass
@@ -74,11 +59,12 @@ class SLUOutput(ModelOutput):
     losses: dict[str, Tensor] | None = None
 
 
-class SLUPreTrainedModel(PreTrainedModel):
+class SLUPreTrainedModel(PrivateByDefault, PreTrainedModel):
     """A model that `SLUTrainer` can train. Every loss is summed over a row and averaged over rows."""
 
     config: SLUConfig
     accepts_loss_kwargs = False
+    progress = 1.0  # the share of training that is done, for annealing; the trainer sets it
 
     def phases(self) -> list[Phase]:
         """Return the updates of one training step, in order."""
@@ -114,6 +100,12 @@ class SLUPreTrainedModel(PreTrainedModel):
         config.add_labels(*labels_in(rows))
         if before != (config.vocab_size, len(config.intents), len(config.slots)):
             self._grow()
+
+    @staticmethod
+    def known_only(labels: Tensor, count: int) -> Tensor:
+        """Ignore rows with a label that the model lacks: they can be scored, but have no likelihood."""
+        unknown = labels >= count
+        return labels.masked_fill(unknown.any(1, keepdim=True) if labels.dim() > 1 else unknown, IGNORED)
 
     def _grow(self) -> None:
         """Pad each tensor with zeros to the shape that the config now asks for."""
@@ -185,15 +177,13 @@ class SLUPredictor(SLUPreTrainedModel):
     def supervised_losses(self, scores: Scores, batch: Batch, prefix: str = "") -> dict[str, Tensor]:
         losses = {}
         if batch.labels is not None:
-            # A row with a slot type that the model lacks can be scored, but has no likelihood.
-            known = (batch.labels < self.config.tag_count).all(1, keepdim=True)
-            tags = batch.labels.masked_fill(~known, IGNORED)
+            tags = self.known_only(batch.labels, self.config.tag_count)
             if self.crf is None:
                 losses[f"{prefix}slot"] = summed_cross_entropy(scores.tags, tags)
             else:
                 losses[f"{prefix}slot"] = self.crf(scores.tags, tags, tags != IGNORED).mean()
         if batch.intent_labels is not None and self.config.intents:
-            intents = batch.intent_labels.masked_fill(batch.intent_labels >= len(self.config.intents), IGNORED)
+            intents = self.known_only(batch.intent_labels, len(self.config.intents))
             losses[f"{prefix}intent"] = summed_cross_entropy(scores.intents, intents)
         return losses
 

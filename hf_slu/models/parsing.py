@@ -34,7 +34,7 @@ class Decoder:
 
     def records(self, rows: Sequence[Utterance], logits: np.ndarray, intent_logits: np.ndarray) -> list[Record]:
         """Decode rows that come longest first."""
-        records = [self._intent(row.text, *ranking) for row, *ranking in zip(rows, *_rank(intent_logits), strict=True)]
+        records = list(map(self._intent, [row.text for row in rows], *_rank(intent_logits)))
         if not self.slot_types:
             return records
         lengths = np.array([len(row.spans) for row in rows])

@@ -1,21 +1,32 @@
-"""Make the Auto classes and `pipeline("slu")` know this package. Importing this module does it."""
+"""Make the Auto classes and `pipeline("slu")` know these models. Importing this module does it.
 
-from transformers import AutoConfig, AutoModel, AutoModelForTokenClassification, AutoTokenizer
+A checkpoint's `auto_map` names the classes through this module, so each of them is imported here.
+"""
+
+import transformers
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from .hybrid import HybridModel
-from .modeling import SLUPredictor
+from .attention import AttEDConfig, AttEDModel, SlotGatedConfig, SlotGatedModel
+from .dvae import DVAEConfig, DVAEModel
+from .hybrid import HybridConfig, HybridModel
 from .pipeline import SLUPipeline
-from .shared_private import SharedPrivateModel
+from .sdvae import SDVAEConfig, SDVAEModel
+from .shared_private import SharedPrivateConfig, SharedPrivateModel
 from .tokenization import SLUTokenizer
 
-MODELS = (SharedPrivateModel, HybridModel)
+MODELS = {
+    HybridConfig: HybridModel,
+    SharedPrivateConfig: SharedPrivateModel,
+    DVAEConfig: DVAEModel,
+    SDVAEConfig: SDVAEModel,
+    AttEDConfig: AttEDModel,
+    SlotGatedConfig: SlotGatedModel,
+}
 
-for model_class in MODELS:
-    config_class = model_class.config_class
+for config_class, model_class in MODELS.items():
     AutoConfig.register(config_class.model_type, config_class, exist_ok=True)
-    AutoModel.register(config_class, model_class, exist_ok=True)
     AutoTokenizer.register(config_class, SLUTokenizer, exist_ok=True)
-    if issubclass(model_class, SLUPredictor):
-        AutoModelForTokenClassification.register(config_class, model_class, exist_ok=True)
+    for auto_class in config_class.auto_classes:
+        getattr(transformers, auto_class).register(config_class, model_class, exist_ok=True)
 PIPELINE_REGISTRY.register_pipeline("slu", SLUPipeline, pt_model=AutoModel, type="text")

@@ -5,12 +5,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from .batch import Batch
 from .configuration import SLUConfig
 from .errors import SLUError
 from .features import PAD_ID, UNKNOWN_ID
 from .heads import Scores, SLUHeads
 from .layers import BiLSTM, WordFeatures, dropout, masked_max, masked_mean
-from .modeling import SUPERVISED, Batch, Phase, SLUOutput, SLUPredictor
+from .modeling import SUPERVISED, Phase, SLUOutput, SLUPredictor
 
 LANGUAGE_MODEL, LABELED_ADVERSARY, TEXT_ADVERSARY = "language_model", "labeled_adversary", "text_adversary"
 
@@ -28,7 +29,7 @@ class SharedPrivateConfig(SLUConfig):
         lm_dropout: The dropout rate of the language model's updates.
         discriminator: "word" for D(w), "sentence" for D(s), or None.
         random_task_labels: Train the shared space toward random task labels, not against the true ones.
-        adversary_rate: The factor on the learning rate in the adversarial updates.
+        adversary_rate: The factor on the shared space's learning rate when it works against the discriminator.
     """
 
     model_type = "slu-shared-private"
@@ -113,7 +114,7 @@ class SharedPrivateModel(SLUPredictor):
         language = Phase(LANGUAGE_MODEL, "text", ("embeddings", "shared_space", "lm_space", "lm_heads"))
         if self.discriminator is None:
             return [tagging, language]
-        rivals = (("discriminator", "shared_space"), self.config.adversary_rate)
+        rivals = (("discriminator", "shared_space"), (1.0, self.config.adversary_rate))
         return [tagging, Phase(LABELED_ADVERSARY, "labeled", *rivals), language, Phase(TEXT_ADVERSARY, "text", *rivals)]
 
     def run(self, task: str, batch: Batch) -> SLUOutput:
@@ -128,7 +129,7 @@ class SharedPrivateModel(SLUPredictor):
         return super().run(task, batch)
 
     def word_vectors(self, batch: Batch, drop_words: bool = False) -> Tensor:
-        return self.embeddings(batch.input_ids, batch.spelling_ids, drop_words)
+        return self.embeddings(batch, drop_words)
 
     def scores(self, batch: Batch) -> Scores:
         rate = self.config.dropout

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 from transformers import BatchEncoding, PreTrainedTokenizer
+from transformers.tokenization_utils_base import TOKENIZER_CONFIG_FILE
 
 from .errors import SLUError
 from .features import PAD, PIECES_FILE, UNKNOWN, UNKNOWN_ID, VOCABULARY_FILE, Featurizer
+from .shipping import ENTRY_MODULE, PrivateByDefault, write_auto_map
 
 
-class SLUTokenizer(PreTrainedTokenizer):
+class SLUTokenizer(PrivateByDefault, PreTrainedTokenizer):
     """`model(**tokenizer(texts, return_tensors="pt"))` gives one row of `logits` for each word."""
 
     vocab_files_names = {"vocab_file": VOCABULARY_FILE, "pieces_file": PIECES_FILE}
@@ -78,4 +80,6 @@ class SLUTokenizer(PreTrainedTokenizer):
         return self._words[index]
 
     def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str, ...]:
+        auto_map = {"AutoTokenizer": [f"{ENTRY_MODULE}.{type(self).__name__}", None]}
+        write_auto_map(Path(save_directory, TOKENIZER_CONFIG_FILE), auto_map)
         return tuple(str(path) for path in self.featurizer.save(Path(save_directory)))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import regex
 import torch
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 
@@ -11,12 +12,14 @@ from hf_slu.models.errors import SLUError
 from hf_slu.models.features import Featurizer
 from hf_slu.models.words import folded_words
 
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+ENGLISH = "intfloat/e5-small-v2"
+ENGLISH_INTENTS = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 # Common in English requests, and not common words of another language.
-_ENGLISH_MARKERS = frozenset(
-    ["the", "and", "you", "your", "what", "how", "where", "when", "which", "who", "with", "from", "this", "that", "please", "my", "it", "can", "could", "would", "should", "need", "show", "give", "tell", "find", "about", "there", "are", "does", "off", "up"]
+_ENGLISH_MARKERS = regex.compile(
+    "the|and|your?|what|how|where|when|which|who|with|from|this|that|please|my|it|can|could|would|should|need"
+    "|show|give|tell|find|about|there|are|does|off|up"
 )
 
 
@@ -26,8 +29,10 @@ class Encoder(NamedTuple):
     config: dict[str, Any]  # the fields of a `HybridConfig` that describe it
 
 
-def choose_encoder(texts: Sequence[str]) -> str:
-    return ENGLISH if is_english(texts) else MULTILINGUAL
+def choose_encoder(texts: Sequence[str], has_slots: bool) -> str:
+    if not is_english(texts):
+        return MULTILINGUAL
+    return ENGLISH if has_slots else ENGLISH_INTENTS
 
 
 def is_english(texts: Sequence[str]) -> bool:
@@ -36,7 +41,7 @@ def is_english(texts: Sequence[str]) -> bool:
     words = [word for utterance in utterances for word in utterance]
     if sum(not word.isascii() for word in words) > 0.04 * len(words):
         return False
-    if sum(not _ENGLISH_MARKERS.isdisjoint(utterance) for utterance in utterances) >= 0.6 * len(utterances):
+    if sum(any(map(_ENGLISH_MARKERS.fullmatch, utterance)) for utterance in utterances) >= 0.6 * len(utterances):
         return True
     known = _from_hub(AutoTokenizer, ENGLISH).get_vocab()
     long_words = [word for word in words if len(word) > 3]

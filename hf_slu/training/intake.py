@@ -3,8 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from hf_slu.data.checking import span_problems, unused_entries
 from hf_slu.data.corpus import TEST, TRAIN, VALIDATION, Corpus, Example, ReadOptions
@@ -21,7 +22,10 @@ from hf_slu.models.words import wording
 _NAMED = 3  # problems of a kind that are named; `check` lists them all
 
 
-class Intake(NamedTuple):
+@dataclass
+class Intake:
+    """A job's data. `origins` has the file and line of each labeled text, and `remarks` what the user should know."""
+
     rows: list[Record]
     logs: LogSample
     validation: list[Record]
@@ -42,7 +46,7 @@ def take_in(data: Any, unlabeled: Any, validation: Any, lexicons: Sequence[str |
     remarks += unused_entries(corpus, rows)
 
     held_out = corpus.splits.get(VALIDATION, []) if examples[0].split != VALIDATION else []
-    others = ReadOptions(**{**vars(options), "split": None})
+    others = replace(options, split=None)
     if validation is not None:
         held_out = read_corpus(validation, others).choose(VALIDATION, TEST)
     validation_rows = _canonical_order(held_out)

@@ -4,8 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
+from hf_slu.hub.cards import Run, write_card
 from hf_slu.models.errors import SLUError
-from hf_slu.models.features import PIECES_FILE
+from hf_slu.models.features import PIECES_FILE, VOCABULARY_FILE
 
 from .job import Learner
 
@@ -25,16 +26,19 @@ class Output:
         if self.folder.is_file():
             raise SLUError(f"{self.folder} is a file. Name a folder for the model.")
         taken = self.folder.exists() and any(path != self.work for path in self.folder.iterdir())
-        if taken and not overwrite and not (resume and (self.work / _RUN_FILE).exists()):
-            content = "a model" if (self.folder / _CONFIG_FILE).exists() else "other files"
-            raise SLUError(f"{self.folder} already holds {content}. Choose another folder, or use --overwrite.")
+        if not taken or (resume and (self.work / _RUN_FILE).exists()):
+            return
+        if not (self.folder / VOCABULARY_FILE).exists():
+            raise SLUError(f"{self.folder} already holds other files. Choose a new or empty folder.")
+        if not overwrite:
+            raise SLUError(f"{self.folder} already holds a model. Choose another folder, or use --overwrite.")
 
-    def begin(self, run: dict[str, str], resume: bool) -> None:
-        """`run` has a fingerprint of each thing that decides the result."""
+    def begin(self, fingerprints: dict[str, str], resume: bool) -> None:
+        """There is a fingerprint for each thing that decides the result."""
         run_file = self.work / _RUN_FILE
         if resume and run_file.exists():
             earlier = json.loads(run_file.read_bytes())
-            if changed := [name for name in run if earlier.get(name) != run[name]]:
+            if changed := [name for name, value in fingerprints.items() if earlier.get(name) != value]:
                 raise SLUError(
                     f"The unfinished run in {self.folder} had other {' and '.join(changed)}. "
                     "Give the same again, or leave out --resume to start over."
@@ -43,15 +47,16 @@ class Output:
         shutil.rmtree(self.work, ignore_errors=True)
         self.work.mkdir(parents=True)
         draft = self.work / "draft.json"
-        draft.write_text(json.dumps(run), "utf-8")
+        draft.write_text(json.dumps(fingerprints), "utf-8")
         draft.replace(run_file)
 
-    def finish(self, learner: Learner) -> None:
+    def finish(self, learner: Learner, run: Run) -> None:
         """Write the whole model aside, then move its files into place, the config last."""
         staged = self.work / "model"
         shutil.rmtree(staged, ignore_errors=True)
         learner.model.save_pretrained(staged)
         learner.tokenizer.save_pretrained(staged)
+        write_card(staged, learner.model.config, run)
         for name in (_CONFIG_FILE, PIECES_FILE):  # meanwhile nothing loads, rather than a mix of two models
             (self.folder / name).unlink(missing_ok=True)
         for path in sorted(staged.iterdir(), key=lambda path: path.name == _CONFIG_FILE):

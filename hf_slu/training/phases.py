@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch import Tensor, nn
 from transformers import TrainerCallback
-from transformers.trainer_utils import PREFIX_CHECKPOINT_DIR
 
 from hf_slu.models.modeling import Phase
 
@@ -58,9 +57,10 @@ class PhaseRunner(TrainerCallback):
 
     def on_step_begin(self, args: Any, state: Any, control: Any, **ignored: Any) -> None:
         self.labeled = []
+        self.trainer.model.progress = state.global_step / state.max_steps
 
-    def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, **ignored: Any) -> None:
-        self.learning_rate = self.trainer.optimizer.param_groups[0]["lr"]
+    def on_pre_optimizer_step(self, args: Any, state: Any, control: Any, optimizer: Any, **ignored: Any) -> None:
+        self.learning_rate = optimizer.param_groups[0]["lr"]
 
     def on_step_end(self, args: Any, state: Any, control: Any, **ignored: Any) -> None:
         batches = {"labeled": self.labeled}
@@ -70,7 +70,7 @@ class PhaseRunner(TrainerCallback):
             self._update(phase, batches[phase.stream])
 
     def save(self, checkpoint: Path) -> None:
-        if self.phases and checkpoint.name.startswith(PREFIX_CHECKPOINT_DIR):
+        if self.phases:
             torch.save([optimizer.state_dict() for optimizer in self.optimizers.values()], checkpoint / STATE_FILE)
 
     def _draw(self, stream: TextStream, step: int) -> list[Inputs]:
@@ -92,7 +92,7 @@ class PhaseRunner(TrainerCallback):
         if trainer.args.max_grad_norm > 0:
             nn.utils.clip_grad_norm_(parameters, trainer.args.max_grad_norm, foreach=True)
         for group in optimizer.param_groups:
-            group["lr"] = self.learning_rate * phase.rate * group["relative_rate"]
+            group["lr"] = self.learning_rate * group["relative_rate"]
         optimizer.step()
         for parameter in trainer.trained_parameters:
             parameter.grad = None

@@ -11,9 +11,9 @@ import torch
 from accelerate.utils import gather_object
 from torch import Tensor
 
+from hf_slu.models.batch import Batch
 from hf_slu.models.errors import TooLongError
 from hf_slu.models.features import Utterance
-from hf_slu.models.modeling import Batch
 from hf_slu.models.parsing import batches_by_size
 from hf_slu.models.schema import Record
 from hf_slu.models.tagging import tags_to_slots

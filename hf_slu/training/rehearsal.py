@@ -8,8 +8,9 @@ from collections import defaultdict
 
 import torch
 
+from hf_slu.models.batch import Batch
 from hf_slu.models.features import PAD_ID, UNKNOWN_ID
-from hf_slu.models.modeling import Batch, labels_in
+from hf_slu.models.modeling import labels_in
 from hf_slu.models.schema import Record, SlotType
 from hf_slu.models.words import is_punctuation, is_unspaced
 

@@ -1,26 +1,34 @@
 """From data to a saved model, in one call."""
 
+import contextlib
 import errno
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
 
 from hf_slu.data.corpus import ReadOptions
+from hf_slu.data.logs import LogSample
 from hf_slu.evaluation.scores import score
+from hf_slu.hub.cards import Run
 from hf_slu.models.checkpoints import without_weight_bars
 from hf_slu.models.errors import SLUError
 from hf_slu.models.modeling import labels_in
 from hf_slu.models.pipeline import SLUPipeline
 
+from .augmentation import new_rows
 from .intake import take_in
 from .job import Job
 from .output import Output
-from .recipes import choose_recipe
+from .recipes import DEFAULT_RECIPE, choose_recipe
+from .settings import Settings
+
+# How safetensors and torch report a failed write.
+_FAILED_WRITE = ("No space left on device", "file write failed", "unexpected pos")
 
 
 @without_weight_bars()
@@ -34,6 +42,7 @@ def train(
     encoder: str | None = None,
     start_from: str | Path | None = None,
     lexicons: Sequence[str | Path] = (),
+    augment: tuple[str, int] | None = None,
     seed: int = 0,
     settings: Mapping[str, Any] | None = None,
     options: ReadOptions | None = None,
@@ -52,6 +61,7 @@ def train(
         encoder: The Hub id or folder of a pretrained encoder; by default one that suits the language.
         start_from: A saved model to fine-tune, in place of a recipe.
         lexicons: Files of slot values and synonyms.
+        augment: A method of `hf_slu.augment` and a number of rows, which are added to the data.
         seed: The same data and seed give the same weights on one CPU machine.
         settings: Overrides for fields of the model's config, of `SLUTrainingArguments` or of the recipe.
         options: How to read the data, where that is not clear from the data.
@@ -60,53 +70,53 @@ def train(
         progress: Report on stderr.
     """
     run_recipe = choose_recipe(recipe, encoder, start_from)
-    if not 0 <= seed < 2**31:
-        raise SLUError(f"The seed must be between 0 and {2**31 - 1}.")
     target = Output(Path(output))
     target.check_free(overwrite, resume)
     intake = take_in(data, unlabeled, validation, lexicons, options or ReadOptions())
     job = Job(
-        intake.rows,
-        intake.logs,
-        intake.validation,
-        target.work,
-        seed,
-        encoder,
-        intake.lexicon,
-        dict(settings or {}),
-        progress,
-        intake.origins,
+        **vars(intake), folder=target.work, seed=seed, encoder=encoder, settings=Settings(settings), progress=progress
     )
     intents, slot_types = labels_in(job.rows)
     job.say(f"Training on {len(job.rows):,} utterances, with {len(intents)} intents and {len(slot_types)} slots.")
     for remark in intake.remarks:
         job.say(remark)
-    run = {
+    fingerprints = {
         "data": _fingerprint(job.rows, job.validation, asdict(job.lexicon)),
         "logs": _fingerprint(job.logs),
-        "options": _fingerprint(recipe, encoder, start_from, seed, job.settings, job.processes.num_processes),
+        "options": _fingerprint(recipe, encoder, start_from, seed, augment, settings, job.processes.num_processes),
     }
-    try:
-        job.on_main_process(lambda: target.begin(run, resume))
-        learner = run_recipe(job)
-        job.on_main_process(lambda: target.finish(learner))
-    except SLUError:
-        job.processes.on_main_process(target.drop_if_unused)()
-        raise
-    except (OSError, RuntimeError, SafetensorError) as error:
-        # safetensors and torch report a failed write in their own words.
-        if getattr(error, "errno", None) == errno.ENOSPC or any(words in str(error) for words in _FAILED_WRITE):
-            raise SLUError(f"Cannot write to {output}: the disk is full. Free some space, and add --resume.") from error
-        raise
-    predictor = SLUPipeline(model=learner.model, tokenizer=learner.tokenizer, task="slu", device=learner.model.device)
-    if job.validation and job.progress:
-        scores = score(predictor(job.validation), job.validation)
-        job.say("On the validation rows: " + ", ".join(f"{name} {value:.1f}" for name, value in scores.items()))
+    run = Run(
+        "fine-tuning" if start_from else recipe or DEFAULT_RECIPE, len(job.rows), len(job.logs), len(job.validation)
+    )
+    with _explaining_failures(job, target):
+        job.on_main_process(lambda: target.begin(fingerprints, resume))
+        if augment:
+            helper = replace(job, logs=LogSample(), folder=job.folder / "augment", settings=Settings())
+            job.rows = job.rows + new_rows(helper, *augment)
+        model, tokenizer = learner = run_recipe(job)
+        predictor = SLUPipeline(model=model, tokenizer=tokenizer, task="slu", device=model.device)
+        if job.validation:
+            run.scores = score(predictor(job.validation), job.validation)
+            job.say("On the validation rows: " + ", ".join(f"{name} {value:.1f}" for name, value in run.scores.items()))
+        job.on_main_process(lambda: target.finish(learner, run))
     job.say(f"Saved the model in {output}")
     return predictor
 
 
-_FAILED_WRITE = ("No space left on device", "file write failed", "unexpected pos")
+@contextlib.contextmanager
+def _explaining_failures(job: Job, target: Output) -> Iterator[None]:
+    try:
+        yield
+    except SLUError:
+        if job.processes.is_main_process:
+            target.drop_if_unused()
+        raise
+    except (OSError, RuntimeError, SafetensorError) as error:
+        if getattr(error, "errno", None) == errno.ENOSPC or any(words in str(error) for words in _FAILED_WRITE):
+            raise SLUError(
+                f"Cannot write to {target.folder}: the disk is full. Free some space, and add --resume."
+            ) from error
+        raise
 
 
 def _fingerprint(*parts: Any) -> str:

@@ -11,8 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
-from transformers import EvalPrediction, Trainer
-from transformers.trainer import TRAINING_ARGS_NAME
+from transformers import EvalPrediction
 from transformers.trainer_utils import get_last_checkpoint
 
 from hf_slu.data.logs import sample_logs
@@ -26,13 +25,14 @@ from hf_slu.models.tokenization import SLUTokenizer
 from .arguments import SLUTrainingArguments
 from .collation import SLUCollator
 from .phases import PhaseRunner, moved_parameters
+from .sharing import SharingTrainer
 from .streams import LabeledStream, Passthrough
 from .vocabulary import choose_words
 
 _TRANSITION_RATE = 4.0  # transitions must travel several nats, and other weights a fraction of one
 
 
-class SLUTrainer(Trainer):
+class SLUTrainer(SharingTrainer):
     """Trains any hf-slu model. The stock loop makes each step's first update, and a callback the others.
 
     New intents, slots and words in the data are added to `model` and `processing_class` in place.
@@ -60,7 +60,9 @@ class SLUTrainer(Trainer):
             raise SLUError(f"SLUTrainer needs SLUTrainingArguments, not {type(args).__name__}.")
         rows = [] if train_dataset is None else as_records(train_dataset, "train_dataset")
         logs = sample_logs(() if unlabeled_dataset is None else unlabeled_dataset)
-        processing_class.add_words(choose_words(rows, logs))
+        self.first_phase, *later = phases or model.phases()
+        reads_logs = any(phase.stream != "labeled" for phase in later)  # else their words would stay untrained
+        processing_class.add_words(choose_words(rows, logs if reads_logs else []))
         model.adapt_to(rows, len(processing_class))
         self.featurizer = processing_class.featurizer
         self.collator = SLUCollator(self.featurizer, model.config)
@@ -77,7 +79,7 @@ class SLUTrainer(Trainer):
             processing_class=processing_class,
             **kwargs,
         )
-        self.first_phase, *later = phases or model.phases()
+        self.log_lines = len(logs)
         self.trained_parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
         labeled_texts = dict.fromkeys(row["text"] for row in rows if not row.get("synthetic"))
         self.phase_runner = PhaseRunner(self, later, {"text": [*labeled_texts, *logs], "unlabeled": logs})
@@ -138,6 +140,7 @@ class SLUTrainer(Trainer):
         """Return an optimizer of the kind that the arguments name, over one phase's parameters."""
         args, decayed = self.args, set(self.get_decay_parameter_names(self.model))
         rates = {"encoder": args.encoder_learning_rate / (args.learning_rate or 1), "crf": _TRANSITION_RATE}
+        rates |= dict(zip(phase.modules, phase.rates, strict=False))
         groups: dict[tuple[float, bool], list[nn.Parameter]] = {(1.0, True): []}  # the first group's rate is logged
         for name, parameter in moved_parameters(self.model, phase).items():
             groups.setdefault((rates.get(name.split(".")[0], 1.0), name in decayed), []).append(parameter)
@@ -179,12 +182,10 @@ class SLUTrainer(Trainer):
             self._losses.clear()
         super().log(logs, *args, **kwargs)
 
-    def save_model(self, output_dir: str | None = None, **kwargs: Any) -> None:
-        super().save_model(output_dir, **kwargs)
-        if self.args.should_save:
-            folder = Path(output_dir or self.args.output_dir)
-            (folder / TRAINING_ARGS_NAME).unlink(missing_ok=True)  # a pickle, with local paths and any Hub token
-            self.phase_runner.save(folder)
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        super().save_model(output_dir, _internal_call)
+        if self.args.should_save and output_dir and _internal_call:
+            self.phase_runner.save(Path(output_dir))
 
     def _score(self, result: EvalPrediction) -> dict[str, float]:
         _, intent_logits, emissions = (np.asarray(scores, dtype=np.float32) for scores in result.predictions)

@@ -33,7 +33,7 @@ def test_a_folders_splits_are_kept_apart(write, tmp_path, names, splits):
 def test_held_out_rows_are_never_taken_for_training(write, tmp_path):
     for name in ("dev", "test"):
         write(f"{name}.jsonl", json.dumps({"text": name, "intent": "a"}))
-    with pytest.raises(SLUError, match="no train split. Choose one of validation, test"):
+    with pytest.raises(SLUError, match=r"no train split. Choose one of validation, test"):
         read_records(tmp_path)
     assert read_records(tmp_path, ReadOptions(split="dev")) == [row("dev", "a")]
 

@@ -106,17 +106,20 @@ def test_a_workbook(tmp_path):
         ("a.json", "\n".join(map(json.dumps, TAGGED))),
         (
             "a.jsonl",
-            '{"text": "to New York", "intent": "fly", "entities": [{"start": 2, "end": 11, "label": "city"}]}\n\n{"text": "hi", "intent": "greet"}',
+            '{"text": "to New York", "intent": "fly", "entities": [{"start": 2, "end": 11, "label": "city"}]}\n'
+            '\n{"text": "hi", "intent": "greet"}',
         ),
         ("a.conll", "# intent = fly\nto\tO\nNew\tB-city\nYork\tI-city\n\n\n# intent: greet\nhi\tO\n"),
         ("a.bio", "# intent = fly\nO to\nB-city\tNew\nI-city York\n\n# intent = greet\nO hi"),
         (
             "a.tsv",
-            "# text = to New York\n# intent = fly\n1\tto\tfly\tO\n2\tNew\tfly\tI-city\n3\t\tfly\tI-city\n4\tYork\tfly\tI-city\n\n# intent = greet\n1\thi\tgreet\tO\n",
+            "# text = to New York\n# intent = fly\n1\tto\tfly\tO\n2\tNew\tfly\tI-city\n"
+            "3\t\tfly\tI-city\n4\tYork\tfly\tI-city\n\n# intent = greet\n1\thi\tgreet\tO\n",
         ),
         (
             "a.txt",
-            "-DOCSTART- -X- O O\n\n# intent = fly\nto TO B-PP O\nNew NNP B-NP B-city\nYork NNP I-NP I-city\n\n# intent = greet\nhi UH O O\n",
+            "-DOCSTART- -X- O O\n\n# intent = fly\nto TO B-PP O\nNew NNP B-NP B-city\nYork NNP I-NP I-city\n\n"
+            "# intent = greet\nhi UH O O\n",
         ),
         ("a.conll", "to O\nNew B-city\nYork I-city\nfly\n\nhi O\ngreet\n"),
         ("train", "to:O New:B-city York:I-city <=> fly\nhi:O <=> greet\n"),

@@ -42,9 +42,11 @@ def test_saving_and_loading_change_nothing(trained, tmp_path):
     assert (first.model.transitions() == second.model.transitions()).all()
 
 
-def test_a_checkpoint_is_safetensors_and_json_without_local_paths(trained):
-    assert {path.suffix for path in trained.iterdir()} == {".json", ".safetensors"}
-    assert not any(str(trained.parent) in path.read_text("utf-8") for path in trained.glob("*.json"))
+def test_a_checkpoint_holds_no_pickle_and_no_local_path(trained):
+    assert {path.suffix for path in trained.iterdir()} == {".json", ".safetensors", ".py", ".md"}
+    assert not any(
+        str(trained.parent) in path.read_text("utf-8") for path in [*trained.glob("*.json"), trained / "README.md"]
+    )
 
 
 def test_new_labels_and_words_leave_the_old_scores_alone():
@@ -89,5 +91,6 @@ def test_a_newer_format_is_refused(tagger, tmp_path):
     ],
 )
 def test_registration_in_any_import_order(tagger, imports):
-    code = f"{imports}\nfrom transformers import pipeline\nprint(pipeline('slu', model={str(tagger)!r})('hello')['intent'])"
+    parse = f"transformers.pipeline('slu', model={str(tagger)!r})"
+    code = f"{imports}; import transformers; print({parse}('hello')['intent'])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "greet\n"

@@ -4,7 +4,7 @@ from helpers import NO_NOISE, ROWS, new_model
 from transformers import AutoModel, AutoTokenizer
 
 from hf_slu import SharedPrivateConfig, SLUError
-from hf_slu.models.modeling import Batch
+from hf_slu.models.batch import Batch
 from hf_slu.training.collation import SLUCollator
 
 WITH_LM = [

@@ -106,7 +106,7 @@ def test_the_encoder_suits_the_language(monkeypatch, texts, english):
             return {"large", "pizza", "extra", "cheese", "cancel", "order", "jazz"}
 
     monkeypatch.setattr(encoders, "_from_hub", lambda *arguments: Known())
-    assert encoders.choose_encoder(texts) == (encoders.ENGLISH if english else encoders.MULTILINGUAL)
+    assert encoders.choose_encoder(texts, has_slots=True) == (encoders.ENGLISH if english else encoders.MULTILINGUAL)
 
 
 def test_self_training_stores_no_rare_word_of_the_logs(tmp_path, encoder):
@@ -162,7 +162,7 @@ def test_fine_tuning_on_a_new_intent_alone_keeps_the_old_ones(trained, tmp_path)
     assert list(map(values, found)) == [[("item", "rice")], [("city", "Oslo")], [("artist", "Adele")], []]
 
 
-@pytest.mark.parametrize("fatal_step", [1, 3, 5, 11, 24, 30])
+@pytest.mark.parametrize("fatal_step", [1, 3, 7, 15, 20])
 def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, monkeypatch, fatal_step):
     options = {"encoder": encoder, "settings": BRIEF | {"max_steps": 4, "save_steps": 2}}
     train(tmp_path / "whole", **options)
@@ -179,7 +179,7 @@ def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, 
     with pytest.raises(hf_slu.SLUError, match="had other options"):
         train(tmp_path / "cut", resume=True, seed=1, **options)
     train(tmp_path / "cut", resume=True, **options)
-    assert next(steps) - 1 <= 32 + 2, "finished steps were run again"
+    assert next(steps) - 1 <= 20 + 2, "finished steps were run again"
     assert largest_difference(weights(tmp_path / "whole"), weights(tmp_path / "cut")) == 0
 
 

@@ -25,7 +25,7 @@ def recognizes(document: dict[str, Any]) -> bool:
 
 def read(document: dict[str, Any], path: Source, corpus: Corpus) -> None:
     read_utterances(document.get("utterances") or (), path, corpus)
-    users: dict[str, list[str]] = {}  # a list or regex serves its own name, and the entities that draw on it
+    users: dict[str | None, list[str]] = {}  # a list or regex serves its own name, and the entities that draw on it
     for entity in _with_children(document.get("entities")):
         for name in [entity.get("instanceOf"), *(feature.get("modelName") for feature in entity.get("features") or ())]:
             users.setdefault(name, []).append(entity["name"])

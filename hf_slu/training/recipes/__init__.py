@@ -7,14 +7,14 @@ from pathlib import Path
 from hf_slu.models.errors import SLUError
 from hf_slu.training.job import Job, Learner
 
-from . import shared_private
+from . import shared_private, variational
 from .accurate import accurate
 from .fine_tune import fine_tune
 
 Recipe = Callable[[Job], Learner]
 
 DEFAULT_RECIPE = "accurate"
-RECIPES: dict[str, Recipe] = {DEFAULT_RECIPE: accurate, **shared_private.RECIPES}
+RECIPES: dict[str, Recipe] = {DEFAULT_RECIPE: accurate, **shared_private.RECIPES, **variational.RECIPES}
 
 
 def choose_recipe(name: str | None, encoder: str | None, start_from: str | Path | None) -> Recipe:
@@ -25,5 +25,7 @@ def choose_recipe(name: str | None, encoder: str | None, start_from: str | Path 
     if name is not None and name not in RECIPES:
         raise SLUError(f"There is no recipe {name!r}. Choose from {', '.join(RECIPES)}.")
     if encoder and name in shared_private.RECIPES:
-        raise SLUError(f"The recipe {name!r} uses no encoder. Leave out --encoder, or choose {DEFAULT_RECIPE!r}.")
+        raise SLUError(
+            f"The recipe {name!r} uses no encoder. To give it that one's word vectors, use --set word_vectors=ID."
+        )
     return RECIPES[name or DEFAULT_RECIPE]

@@ -1,150 +1,135 @@
 """The default recipe: a pretrained encoder beside the shared-private tagger, then self-training on the logs."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 
 from hf_slu.models.errors import SLUError
-from hf_slu.models.heads import name_words
 from hf_slu.models.hybrid import TAGGER_ONLY, HybridModel
 from hf_slu.models.modeling import Phase
-from hf_slu.models.schema import Record
 from hf_slu.training import hardware
 from hf_slu.training.encoders import choose_encoder, load_encoder
 from hf_slu.training.job import Job, Learner
-from hf_slu.training.pseudo_labels import label, read, surest
+from hf_slu.training.prototypes import examples_by_intent, start_from_prototypes
+from hf_slu.training.pseudo_labels import label, surest
 
-_ENCODER_BATCH, _TAGGER_BATCH, _TEXT_BATCH = 16, 32, 64
-_LABELED_SHARE = 0.2  # of the rows in a round of self-training, at the least
-_ROWS_PER_INTENT = 12  # that stand for an intent in its prototype and in the graph of neighbors
-_PROTOTYPE_LENGTH = 1.5
-_REFERENCE_WEIGHTS = 10.7e6  # those in the layers of the default encoder
+_BATCH, _TAGGER_BATCH, _TEXT_BATCH = 16, 32, 64
+_KEPT_SHARE = 0.7  # of the lines that the model labels
+_LABELED_SHARE = 0.25  # labeled rows for each of those lines, at the least
+_MAX_ROWS_FOR_ONE_ROUND, _MAX_ROWS_FOR_TWO = 3000, 400  # self-training gains less the more labels there are
+_SMALL_ENCODER = 25e6  # weights outside the embeddings
 
 
 class Round(NamedTuple):
-    lines: int
-    share: float
-    tagger_steps: int
+    """Self-training on some lines of the logs."""
+
+    lines: slice
     steps: int
+    closing_steps: int
 
 
 class Plan(NamedTuple):
     """How long each stage runs. It follows from sizes alone, so that a run can be repeated."""
 
     tagger_steps: int
-    steps: int
+    encoder_steps: int
     rounds: list[Round]
 
 
 def accurate(job: Job) -> Learner:
-    name = job.encoder or choose_encoder([row["text"] for row in job.rows] + job.logs[:1000])
+    name = job.encoder or choose_encoder([row["text"] for row in job.rows] + job.logs[:1000], job.has_slots)
     encoder = load_encoder(name)
-    learner = job.new_learner(HybridModel, encoder.config, encoder.featurizer, encoder=encoder.model)
-    model = learner.model
-    weights = model.encoder.num_parameters(exclude_embeddings=True)
-    plan = make_plan(job, weights)
+    learner = job.new_learner(
+        HybridModel, encoder.config, log_words=True, featurizer=encoder.featurizer, encoder=encoder.model
+    )
+    model, plan = learner.model, make_plan(job)
     bf16 = job.settings.get("bf16", hardware.bf16_is_faster())
-    job.say(
-        f"Recipe accurate, with the encoder {name} on {hardware.describe(model.device, bf16, job.processes.num_processes)}."
-    )
-    job.say(
-        f"{len(plan.rounds)} rounds of self-training. Expect about {_expected_minutes(job, learner, plan, weights, bf16)} min."
-    )
-    tagger_only = [Phase(TAGGER_ONLY)]
-    rates = {"learning_rate": 2e-3, "encoder_learning_rate": 2e-4 if weights < 3e7 else 5e-5, "bf16": bf16}
-    if not job.has_slots:
-        rates |= {"learning_rate": 1e-3, "encoder_learning_rate": 5e-5}
+    machine = hardware.describe(model.device, bf16, job.processes.num_processes)
+    job.say(f"Recipe accurate. Encoder {name}, on {machine}. Rounds of self-training: {len(plan.rounds)}.")
+    job.say(f"Expect about {_expected_minutes(job, learner, plan, bf16)} min.")
 
-    anchors = _anchors(job.rows)
-    _start_from_prototypes(job, learner, anchors)
+    # Intents alone need only a nudge from where the encoder starts, and large encoders a gentler hand.
+    gentle = not job.has_slots or model.encoder.num_parameters(exclude_embeddings=True) > _SMALL_ENCODER
+
+    def fit_both(title: str, steps: int, swap: float, pace: float = 1, **options: Any) -> None:
+        job.fit(
+            learner,
+            title,
+            steps,
+            phases=model.phases()[:1],
+            learning_rate=pace * (2e-3 if job.has_slots else 1e-3),
+            encoder_learning_rate=pace * (5e-5 if gentle else 1.5e-4),
+            value_swap_rate=swap,
+            bf16=bf16,
+            **options,
+        )
+
+    start_from_prototypes(job, learner)
     job.fit(
         learner,
         "Tagger and language model",
         plan.tagger_steps,
-        phases=tagger_only + model.phases()[1:],
+        phases=[Phase(TAGGER_ONLY), *model.phases()[1:]],
         learning_rate=5e-3,
-        per_device_train_batch_size=_TAGGER_BATCH if len(job.rows) > 500 else _ENCODER_BATCH,
-        per_device_text_batch_size=_TEXT_BATCH if job.logs else _ENCODER_BATCH,
+        per_device_train_batch_size=_TAGGER_BATCH if len(job.rows) > 500 else _BATCH,
+        per_device_text_batch_size=_TEXT_BATCH if job.logs and job.has_slots else _BATCH,
         value_swap_rate=0.5,
     )
-    both = model.phases()[:1]
-    job.fit(learner, "Encoder", plan.steps, phases=both, select=not plan.rounds, value_swap_rate=0.5, **rates)
-    start = 0
-    for number, stage in enumerate(plan.rounds, 1):
-        title = f"Round {number} of {len(plan.rounds)}"
-        lines = (job.logs[start % len(job.logs) :] + job.logs)[: stage.lines]
-        start += stage.lines
-        guessed = surest(label(job, learner, lines, f"{title}, labeling", anchors), stage.share)
-        rows = guessed + job.rows * math.ceil(_LABELED_SHARE * len(guessed) / len(job.rows) or 1)
-        noisy = {"value_swap_rate": 0.75}
-        tagger = {"learning_rate": 4e-3, "per_device_train_batch_size": _TAGGER_BATCH}
-        job.fit(learner, f"{title}, tagger", stage.tagger_steps, rows, tagger_only, **noisy, **tagger)
+    fit_both("Encoder", plan.encoder_steps, swap=0.5 if len(job.rows) < 2000 else 0.25, select=not plan.rounds)
+    anchors = [row for rows in examples_by_intent(job.rows).values() for row in rows]
+    for number, (lines, steps, closing_steps) in enumerate(plan.rounds, 1):
+        guessed = surest(label(job, learner, job.logs[lines], f"Round {number}: labeling", anchors), _KEPT_SHARE)
+        rows = guessed + job.rows * max(1, round(_LABELED_SHARE * len(guessed) / len(job.rows)))
         job.fit(
-            learner, f"{title}, encoder", stage.steps, rows, both, select=stage is plan.rounds[-1], **noisy, **rates
+            learner,
+            f"Round {number}: tagger",
+            2 * steps,
+            rows,
+            [Phase(TAGGER_ONLY)],
+            learning_rate=4e-3,
+            per_device_train_batch_size=_TAGGER_BATCH,
+            value_swap_rate=0.75,
         )
+        fit_both(f"Round {number}: encoder", steps, swap=0.75, rows=rows)
+        # The model's own labels carry its mistakes, so the real ones have the last word.
+        fit_both(f"Round {number}: closing", closing_steps, swap=0.3, pace=0.5, select=number == len(plan.rounds))
     return learner
 
 
-def make_plan(job: Job, encoder_weights: int) -> Plan:
-    effort = job.option("effort", 1.0)
-    if not isinstance(effort, int | float) or effort <= 0:
-        raise SLUError(f"effort must be a number above 0, not {effort!r}.")
+def make_plan(job: Job) -> Plan:
+    effort = job.settings.get("effort", 1.0)
+    if not effort or effort < 0:
+        raise SLUError(f"effort must be above 0, not {effort}.")
+
+    def scaled(size: float) -> int:
+        return math.ceil(effort * size)
+
     rows, lines = len(job.rows), len(job.logs)
-    # Logs that are few beside the labeled rows have little to add.
-    shares = [0.6, 0.8, 0.9][: job.option("rounds", 3 if lines >= 2 * rows else 0)] if lines else []
-    scale = effort * min(1, (_REFERENCE_WEIGHTS / encoder_weights) ** 0.5)
-    steps = max(200, 22 * rows**0.45)
-    if not shares:
-        steps = max(2 * steps, min(rows * 5 / _ENCODER_BATCH, 4000))
-    round_steps = min(max(lines / 20, 60), 200)
-    rounds = [
-        Round(
-            min(lines, round(scale * 4000)),
-            share,
-            math.ceil(effort * 2.5 * round_steps),
-            math.ceil(scale * round_steps),
-        )
-        for share in shares
-    ]
-    tagger_steps = max(min(lines / 18, 900), min(rows / 4, 3000), 300)
-    return Plan(math.ceil(effort * tagger_steps), math.ceil(max(effort * 150, scale * steps)), rounds)
+    # Without slots there is no swapping to multiply lines, and more of them can be afforded.
+    sizes = [(4000, 220), (6000, 280)] if job.has_slots else [(12_000, 500)]
+    worthwhile = (rows <= min(lines, _MAX_ROWS_FOR_ONE_ROUND)) + (rows <= _MAX_ROWS_FOR_TWO and lines >= 8000)
+    rounds, start = [], 0
+    for count, steps in sizes[: job.settings.get("rounds", worthwhile)]:
+        if start < lines:
+            taken = slice(start, start := min(lines, start + scaled(count)))
+            rounds.append(Round(taken, scaled(min(steps, max(lines / 12, 60))), scaled(max(30, rows**0.72))))
+    tagger_steps = max(min(lines / 18, 900) if job.has_slots else 0, min(rows / 4, 2000), 300)
+    encoder_steps = max(160, 22 * rows**0.4)
+    if not rounds:
+        encoder_steps = max(1.5 * encoder_steps, min(3.5 * rows / _BATCH, 1800))
+    return Plan(scaled(tagger_steps), scaled(encoder_steps), rounds)
 
 
-def _anchors(rows: Sequence[Record]) -> list[Record]:
-    """Return some rows of each intent, evenly spaced in the rows' order."""
-    by_intent = defaultdict(list)
-    for row in rows:
-        by_intent[row["intent"]].append(row)
-    by_intent.pop(None, None)
-    return [row for group in by_intent.values() for row in group[:: max(1, len(group) // _ROWS_PER_INTENT)]]
-
-
-def _start_from_prototypes(job: Job, learner: Learner, anchors: Sequence[Record]) -> None:
-    """Point each intent's weights at the mean of its examples and its name, which is already a good classifier."""
-    intents = learner.model.config.intents
-    members = {intent: [" ".join(name_words(intent))] for intent in intents}
-    for row in anchors:
-        members[row["intent"]].append(row["text"])
-    texts = sorted({text for group in members.values() for text in group})
-    vectors = {reading.utterance.text: reading.vector for reading in read(job, learner, texts)}
-    with torch.no_grad():
-        for weights, group in zip(learner.model.encoder_heads.intent.weight, members.values(), strict=False):
-            if found := [vectors[text] for text in group if text in vectors]:
-                mean = torch.as_tensor(np.mean(found, 0))
-                weights.copy_(_PROTOTYPE_LENGTH * mean / mean.norm())
-
-
-def _expected_minutes(job: Job, learner: Learner, plan: Plan, encoder_weights: int, bf16: bool) -> int:
-    sample = [learner.tokenizer.featurizer.read(row["text"]) for row in job.rows[:: max(1, len(job.rows) // 200)]]
-    pieces, words = np.mean([(row.size, len(row.spans)) for row in sample], 0)
-    steps = plan.steps + sum(stage.steps for stage in plan.rounds)
-    tagger_steps = 5 * plan.tagger_steps + sum(stage.tagger_steps for stage in plan.rounds)
-    encoder = 2 * encoder_weights * pieces * (3 * _ENCODER_BATCH * steps + sum(stage.lines for stage in plan.rounds))
-    tagger = 3.5e6 * words * _TAGGER_BATCH * tagger_steps
-    seconds = 1.5 * encoder / hardware.measure_flops(learner.model.device, bf16)
-    seconds += 1.5 * tagger / hardware.measure_flops(learner.model.device, False)
-    return math.ceil((seconds + 0.008 * (steps + tagger_steps)) / 60)
+def _expected_minutes(job: Job, learner: Learner, plan: Plan, bf16: bool) -> int:
+    model, featurizer = learner.model, learner.tokenizer.featurizer
+    sample = [featurizer.read(row["text"][:60]) for row in job.rows[:: max(1, len(job.rows) // 200)]]
+    stretch = np.mean([len(row["text"]) for row in job.rows]) / np.mean([len(row.text) for row in sample])
+    pieces, words = stretch * np.mean([(row.size, len(row.spans)) for row in sample], 0)
+    steps = plan.encoder_steps + sum(one.steps + one.closing_steps for one in plan.rounds)
+    lines = plan.rounds[-1].lines.stop if plan.rounds else 0
+    tagger_steps = 4 * plan.tagger_steps + sum(2 * one.steps for one in plan.rounds)  # the first also train the LM
+    encoder = 2 * model.encoder.num_parameters(exclude_embeddings=True) * pieces * (3 * _BATCH * steps + lines)
+    seconds = 1.3 * encoder / hardware.measure_flops(model.device, bf16)
+    seconds += 4e6 * words * _TAGGER_BATCH * tagger_steps / hardware.measure_flops(model.device, bf16=False)
+    return math.ceil((seconds + 0.008 * (5 * steps + tagger_steps)) / 60)

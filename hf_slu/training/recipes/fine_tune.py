@@ -16,7 +16,7 @@ def fine_tune(job: Job, start_from: str | Path) -> Learner:
     learner = Learner(model.to(job.processes.device), tokenizer)
     tokenizer.featurizer.lexicon.update(job.lexicon)
     rows = job.rows
-    if job.option("rehearsal", True) and (rehearsed := rehearsal_rows(job, learner)):
+    if job.settings.get("rehearsal", True) and (rehearsed := rehearsal_rows(job, learner)):
         job.say(f"Rehearsing {len(rehearsed):,} utterances with the model's intents and slots that the data lacks.")
         rows = rows * max(1, len(rehearsed) // (3 * len(rows))) + rehearsed
     steps = default_steps(len(rows), _BATCH_SIZE)

@@ -1,6 +1,6 @@
 """The systems of Lan, Zhu and Yu (2018). All have the same word features, decoder and tagging steps."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -17,19 +17,19 @@ _LEARNING_RATE = 5e-3
 
 
 def train_system(job: Job, config: dict[str, Any]) -> Learner:
-    learner = job.new_learner(SharedPrivateModel, config)
-    _fit_tagger(job, learner)
+    learner = job.new_recurrent_learner(SharedPrivateModel, config, log_words=config.get("lm_directions") != 0)
+    fit_tagger(job, learner)
     return learner
 
 
 def lm_embeddings(job: Job) -> Learner:
     """STM+LM_e: train a language model, then start the tagger from its embeddings."""
-    learner = job.new_learner(SharedPrivateModel, MTL_E)
+    learner = job.new_recurrent_learner(SharedPrivateModel, MTL_E, log_words=True)
     texts = [row["text"] for row in job.rows] + job.logs
     rows: list[Record] = [{"text": text, "intent": None, "slots": [], "synthetic": True} for text in texts]
-    arguments = {"learning_rate": _LEARNING_RATE, "per_device_train_batch_size": 64}
+    arguments: dict[str, Any] = {"learning_rate": _LEARNING_RATE, "per_device_train_batch_size": 64}
     job.fit(learner, "Language model", _steps(job), rows, [Phase(LANGUAGE_MODEL)], **arguments)
-    _fit_tagger(job, learner, phases=learner.model.phases()[:1])
+    fit_tagger(job, learner, phases=learner.model.phases()[:1])
     return learner
 
 
@@ -38,8 +38,8 @@ def pseudo(job: Job) -> Learner:
     teacher = train_system(job, STM)
     if not job.logs:
         return teacher
-    student = job.new_learner(SharedPrivateModel, STM)
-    _fit_tagger(job, student, job.rows + label(job, teacher, job.logs))
+    student = job.new_recurrent_learner(SharedPrivateModel, STM, log_words=True)
+    fit_tagger(job, student, job.rows + label(job, teacher, job.logs))
     return student
 
 
@@ -48,7 +48,7 @@ def _steps(job: Job) -> int:
     return min(max(len(job.rows) // 2, 1000), 6000) if job.logs or len(job.rows) > 500 else 500
 
 
-def _fit_tagger(
+def fit_tagger(
     job: Job, learner: Learner, rows: Sequence[Record] | None = None, phases: Sequence[Phase] | None = None
 ) -> None:
     job.fit(
@@ -68,7 +68,7 @@ def _system(**config: Any) -> partial[Learner]:
     return partial(train_system, config=config)
 
 
-RECIPES = {
+RECIPES: dict[str, Callable[[Job], Learner]] = {
     "adversarial": _system(),
     "adversarial-sentence": _system(discriminator="sentence"),
     "adversarial-no-lm-space": _system(lm_space=False),

@@ -1,0 +1,111 @@
+"""Cards, and uploads with the real client to a stand-in on loopback."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+from helpers import LOGS, QUICK, ROWS, new_model, new_trainer, row
+from hub_stand_in import Hub
+from huggingface_hub import HfApi, ModelCard, constants
+
+import hf_slu
+from hf_slu.cli.app import main
+
+TOKEN = "hf_only_for_the_stand_in"
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    with Hub() as server:
+        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
+        for name, value in {"HF_ENDPOINT": server.url, "HF_HUB_DISABLE_XET": "1", "HF_TOKEN": TOKEN}.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(constants, "ENDPOINT", server.url)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        assert HfApi().endpoint == server.url
+        yield server
+        server.shutdown()
+
+
+def assert_only_the_model(files, *secrets):
+    data = {name for name in files if not name.endswith(".py")} - {"pieces.json"}
+    assert data == {"README.md", "config.json", "model.safetensors", "tokenizer_config.json", "words.json"}
+    for secret in (TOKEN, ROWS[-2]["text"], LOGS[0], *secrets):
+        assert not [name for name, content in files.items() if str(secret).encode() in content]
+
+
+WITHOUT_THE_PACKAGE = """
+import sys
+sys.modules["hf_slu"] = None
+{snippet}
+from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
+model, tokenizer = (auto.from_pretrained("team/bot", trust_remote_code=True) for auto in (AutoModel, AutoTokenizer))
+assert model(**tokenizer("fly to Oslo", return_tensors="pt")).logits.shape[:2] == (1, 3)
+AutoModelForTokenClassification.from_pretrained("team/bot", trust_remote_code=True)
+model.save_pretrained("again")
+tokenizer.save_pretrained("again")
+"""
+
+
+def test_a_pushed_model_runs_its_cards_snippet_without_the_package(hub, hybrid, tmp_path, capsys):
+    folder = shutil.copytree(hybrid, tmp_path / "model")
+    (folder / ".env").write_text("password")
+    (folder / "secrets.py").write_text("password")
+    assert main(["push", str(folder), "team/bot"]) == 0
+    assert re.search(r"model.safetensors.*words: .*oslo", capsys.readouterr().err, re.DOTALL)
+    assert hub.private == {"team/bot": True}
+    assert_only_the_model(hub.files["team/bot"], "password", tmp_path.parent)
+
+    snippet = re.search("```python\n(.*?)```", hub.files["team/bot"]["README.md"].decode(), re.DOTALL)[1]
+    command = [sys.executable, "-c", WITHOUT_THE_PACKAGE.format(snippet=snippet)]
+    environment = os.environ | {"HF_HOME": str(tmp_path / "cache")}
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert result.stdout.strip() == str(hf_slu.load(hybrid)("your utterance")), result.stderr
+    assert result.returncode == 0, result.stderr
+    for name in ("config.json", "tokenizer_config.json"):
+        maps = [json.loads((one / name).read_bytes())["auto_map"] for one in (tmp_path / "again", hybrid)]
+        assert maps[0] == maps[1]
+    assert {path.name for path in hybrid.glob("*.py")} == {path.name for path in (tmp_path / "again").glob("*.py")}
+    assert hf_slu.load(tmp_path / "again")(ROWS) == hf_slu.load(hybrid)(ROWS)
+
+
+def test_nothing_goes_to_a_public_repository_unasked(hub, tagger, capsys):
+    hub.private["team/open"] = False
+    assert main(["push", str(tagger), "team/open"]) == 1
+    assert "exists and is public" in capsys.readouterr().err
+    assert main(["push", str(tagger), "team/new", "--dry-run"]) == 0
+    assert not hub.files and "team/new" not in hub.private
+    assert main(["push", str(tagger), "team/open", "--public"]) == 0
+    assert "team/open" in hub.files
+
+
+def test_the_trainer_pushes_the_same_way(hub, tmp_path):
+    (tmp_path / "predictions.jsonl").write_text("password")
+    arguments = {"push_to_hub": True, "hub_model_id": "team/bot", "hub_token": TOKEN, "save_strategy": "steps"}
+    trainer = new_trainer(tmp_path, *new_model(), trainer={"eval_dataset": ROWS[:5]}, **arguments)
+    trainer.train()
+    assert "model-index" not in hub.files["team/bot"]["README.md"].decode()
+    trainer.evaluate()
+    trainer.push_to_hub()
+    assert "model-index" in hub.files["team/bot"]["README.md"].decode()
+    assert hub.private == {"team/bot": True}
+    assert_only_the_model(hub.files["team/bot"], "password", tmp_path)
+
+
+def test_the_card_tells_of_the_real_run_and_keeps_labels_as_text(tmp_path, tagger):
+    rows = [*ROWS, row("odd", "```\n<script>{{ 1 + 1 }}")]
+    held_out = [row("fly to [Rome](city)", "fly")]
+    parse = hf_slu.train(rows, tmp_path, validation=held_out, recipe="bilstm", settings=QUICK | {"max_steps": 5})
+    card, scores = ModelCard.load(tmp_path / "README.md"), hf_slu.evaluate(parse, held_out)
+    assert {result.metric_name: result.metric_value for result in card.data.eval_results} == {
+        name: round(scores[name], 2) for name in ("slot_f1", "intent_accuracy", "exact_match")
+    }
+    assert f"| Labeled utterances | {len(rows)} |" in card.text and "| bilstm " in card.text
+    assert "<script>" not in card.text
+    assert json.loads(re.search("```json\n(.*?)```", card.text, re.DOTALL)[1]) == parse.model.config.intents
+    assert ModelCard.load(tagger / "README.md").data.eval_results is None
