@@ -6,7 +6,7 @@ from hf_slu.data import markup
 from hf_slu.data.record import as_record
 
 TINY = {"embedding_size": 24, "hidden_size": 16, "lm_vocab_size": 60, "lm_projection_size": 16}
-QUICK = TINY | {"max_steps": 90, "learning_rate": 0.02, "dropout": 0.1, "per_device_text_batch_size": 16}
+QUICK = TINY | {"max_steps": 90, "bf16": False, "learning_rate": 0.02, "dropout": 0.1, "per_device_text_batch_size": 16}
 NO_NOISE = {"dropout": 0.0, "word_dropout": 0.0, "lm_dropout": 0.0}
 
 
@@ -82,7 +82,7 @@ def largest_difference(first, second):
     return max((first[name] - second[name]).abs().max().item() for name in first if first[name].numel())
 
 
-def build_encoder(kind, folder):
+def build_encoder(kind, folder, architecture=None):
     """Save a tiny random encoder with a WordPiece, a byte-level BPE or a SentencePiece tokenizer."""
     import string
 
@@ -109,7 +109,7 @@ def build_encoder(kind, folder):
     roles = dict(zip(("cls_token", "pad_token", "sep_token", "unk_token", "mask_token"), specials, strict=True))
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, **roles).save_pretrained(folder)
     config = AutoConfig.for_model(
-        {"wordpiece": "bert", "bpe": "roberta", "sentencepiece": "albert"}[kind],
+        architecture or {"wordpiece": "bert", "bpe": "roberta", "sentencepiece": "albert"}[kind],
         vocab_size=len(pieces),
         hidden_size=16,
         intermediate_size=32,

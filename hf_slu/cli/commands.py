@@ -3,12 +3,14 @@
 import json
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import asdict, fields
 
 import hf_slu
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.writing import check_output, json_line
 from hf_slu.models.errors import SLUError
+from hf_slu.models.schema import Record
 
 from . import display
 
@@ -44,7 +46,12 @@ def predict(arguments: Namespace) -> None:
     """Print a JSON record for each utterance, in order."""
     if arguments.texts and arguments.input:
         raise SLUError("Give either utterances or --input, not both.")
-    records = hf_slu.predict(arguments.model, arguments.texts or arguments.input or "-", _read_options(arguments))
+    options = _read_options(arguments)
+    if not arguments.texts and not arguments.input and sys.stdin.isatty():
+        parse = hf_slu.load(arguments.model)  # someone who types wants each answer at once, not in batches
+        records: Iterable[Record] = map(parse, hf_slu.read_texts("-"))
+    else:
+        records = hf_slu.predict(arguments.model, arguments.texts or arguments.input or "-", options)
     for record in display.counted(records):
         sys.stdout.write(json_line(record) + "\n")
 

@@ -56,7 +56,8 @@ def read_text(path: Source, limit: int = MAX_DOCUMENT_BYTES) -> str:
 def _check_decoded(text: str, name: str, first_line: int) -> None:
     if found := _UNDECODED.search(text):
         line = first_line + text.count("\n", 0, found.start())
-        raise SLUError(f'{name}:{line}: this is not UTF-8 text. Save the file as UTF-8 (in Excel, "CSV UTF-8").')
+        cause = "holds a NUL byte" if found.group() == "\0" else "is not UTF-8 text"
+        raise SLUError(f'{name}:{line}: this {cause}. Save the file as UTF-8 (in Excel, "CSV UTF-8").')
 
 
 def read_json(path: Source) -> Any:

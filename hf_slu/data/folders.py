@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from hf_slu.models.errors import SLUError
+from hf_slu.models.features import VOCABULARY_FILE
 
 from .corpus import SPLIT_NAMES, TRAIN
 from .files import MAX_NESTING, Source
@@ -23,6 +24,11 @@ def walk(folder: Source, parts: tuple[str, ...] = ()) -> Iterator[tuple[Source, 
         yield folder, parts
         return
     children: list[Source] = [*folder.iterdir()]
+    names = {path.name for path in children}
+    if {"config.yml", "data"} <= names:  # a Rasa project, whose results and models also hold utterances
+        children = [path for path in children if path.name in ("data", "tests", "domain.yml")]
+    elif VOCABULARY_FILE in names and "config.json" in names:  # a trained model
+        return
     for path in sorted(children, key=lambda path: path.name):
         if path.name.startswith((".", "~$")) or path.name in _NOT_DATA:
             continue

@@ -12,10 +12,10 @@ from hf_slu.models.errors import SLUError
 from hf_slu.models.schema import Record
 
 from . import folders
-from .columns import Rows, add_table
 from .corpus import SPLIT_NAMES, TRAIN, Corpus, Example, ReadOptions, split_name
 from .files import Source, open_zip, read_lines
 from .readers import arrow, benchmarks, conll, dialogflow, json_documents, json_lines, rasa_yaml, sheets
+from .tables import Rows, add_table
 
 _HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _LINE_FILES = ("", ".txt", ".text", ".log", ".data", ".train", ".dev", ".valid", ".test")

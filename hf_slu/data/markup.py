@@ -11,14 +11,14 @@ from hf_slu.models.schema import Slot
 _OBJECT = r'\{(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}'
 _RASA = (
     r"\[(?P<value>[^\[\]]++)\]"
-    rf"(?:\((?P<slot>[^:()]++)(?::(?P<canonical>[^)]++))?\)|(?P<json>{_OBJECT}|\[\s*+(?:{_OBJECT}[\s,]*+)++\]))"
+    rf"(?:\((?!\w+://|mailto:|www\.)(?P<slot>[^:()]++)(?::(?P<canonical>[^)]++))?\)|(?P<json>{_OBJECT}|\[\s*+(?:{_OBJECT}[\s,]*+)++\]))"
 )
 RASA = re.compile(_RASA)
 ANY = re.compile(rf"{_RASA}|\[(?P<name>[^\W\d][\w./-]*+)(?: ++: *+|: ++)(?P<named>[^\[\]]++)\]")
 
 
 def parse(marked: str, where: str, style: re.Pattern[str] = ANY) -> tuple[str, list[dict[str, Any]]]:
-    """Return the plain text and its slots. Brackets that are not markup stay text."""
+    """Return the plain text and its slots. Other brackets, and Markdown links, stay text."""
     text, position, slots = "", 0, []
     for match in style.finditer(marked):
         text += marked[position : match.start()]

@@ -1,18 +1,13 @@
 """Check records that come from outside, and bring them into one shape."""
 
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Mapping
 from typing import Any
 
 from hf_slu.models.errors import SLUError
 from hf_slu.models.schema import Record, Slot, SlotType
 
 MAX_TEXT_CHARACTERS = 20_000
-
-
-def as_records(rows: Iterable[Any], source: str) -> list[Record]:
-    if isinstance(rows, str):
-        raise SLUError(f"{source} must hold records, not a string. Read a file with hf_slu.read_records.")
-    return [as_record(row, f"{source}, row {number}") for number, row in enumerate(rows, 1)]
 
 
 def as_record(row: Any, where: str) -> Record:
@@ -62,14 +57,20 @@ def check_text(text: Any) -> str:
 def _label(name: Any, what: str) -> str | None:
     if isinstance(name, bool) or not isinstance(name, str | int | None):
         raise SLUError(f"the {what} must be a name in quotes, not {name!r:.60}.")
-    return None if name is None else check_text(str(name)).strip() or None
+    return None if name is None else unicodedata.normalize("NFC", check_text(str(name))).strip() or None
+
+
+def _offset(number: Any) -> Any:
+    """Tables turn 7 into 7.0 or "7"."""
+    whole = number.is_integer() if isinstance(number, float) else isinstance(number, str) and number.isdecimal()
+    return int(number) if whole and len(str(number)) < 10 else number
 
 
 def _slot(raw: Any, text: str) -> Slot:
     name = _label(raw.get("slot"), "slot") if isinstance(raw, Mapping) else None
     if name is None:
         raise SLUError(f'each slot needs "slot", "start" and "end", but one is {raw!r:.80}.')
-    start, end = raw.get("start"), raw.get("end")
+    start, end = _offset(raw.get("start")), _offset(raw.get("end"))
     if type(start) is not int or type(end) is not int or not 0 <= start < end <= len(text):
         raise SLUError(
             f"slot {name!r} runs from {start!r} to {end!r}, but needs whole numbers with "

@@ -34,7 +34,7 @@ def conll_block(record: Record) -> tuple[str | None, str | None, list[tuple[str,
         pairs += [
             (token, f"{'I' if at else 'B'}-{name}" if name else "O") for at, token in enumerate(text[start:end].split())
         ]
-    return text, record["intent"] and one_line(record["intent"]), pairs
+    return text.strip(), record["intent"] and one_line(record["intent"]), pairs
 
 
 def one_line(text: str) -> str:

@@ -8,11 +8,12 @@ from typing import Any
 
 from hf_slu.models.errors import SLUError
 
-from .columns import Rows, find_columns
+from .columns import ColumnFinder
 from .corpus import TRAIN, ReadOptions
 from .files import read_lines, stream_lines
 from .loading import existing, is_hub_id, is_plain_text, read_corpus, streamed_table
 from .readers import arrow, json_lines, sheets
+from .tables import Rows, text_and_slots
 
 _ROWS_TO_TELL_COLUMNS = 200
 
@@ -67,9 +68,9 @@ def _text_column(rows: Rows, options: ReadOptions, source: object) -> Iterator[t
     remaining = iter(rows)
     if not (head := list(islice(remaining, _ROWS_TO_TELL_COLUMNS))):
         return
-    columns = find_columns([row for _, row in head], options, source, labeled=False)
+    columns = ColumnFinder([row for _, row in head], options, source).unlabeled()
     for where, cells in chain(head, remaining):
-        yield where, _checked(columns.row(cells, where)["text"], where)
+        yield where, _checked(text_and_slots(cells, columns, where)["text"], where)
 
 
 def _checked(text: Any, where: str) -> str:

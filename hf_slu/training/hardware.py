@@ -5,14 +5,14 @@ import time
 import torch
 
 
-def has_accelerator() -> bool:
-    return torch.accelerator.is_available()
+def has_gpu() -> bool:
+    return torch.cuda.is_available()
 
 
 def bf16_is_faster() -> bool:
     """Ask the hardware, not a stopwatch: the same machine must always give the same weights."""
-    if has_accelerator():
-        return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    if has_gpu():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("amx_bf16") or capabilities.get("avx512_bf16"))
 

@@ -21,7 +21,7 @@ from hf_slu.models.schema import Record
 from hf_slu.models.tokenization import SLUTokenizer
 
 from .arguments import SLUTrainingArguments
-from .hardware import has_accelerator
+from .hardware import has_gpu
 from .intake import Intake
 from .progress import StageProgress
 from .settings import Settings
@@ -51,7 +51,7 @@ class Job(Intake):
     def __post_init__(self) -> None:
         if not 0 <= self.seed < 2**31:
             raise SLUError(f"The seed must be between 0 and {2**31 - 1}.")
-        self.processes = PartialState(cpu=not has_accelerator())
+        self.processes = PartialState(cpu=not has_gpu())
         self.progress = self.progress and self.processes.is_main_process
         self.has_slots = any(row["slots"] for row in self.rows)
         self._stages = 0
@@ -134,7 +134,7 @@ class Job(Intake):
             "output_dir": str(folder),
             "max_steps": -1 if "num_train_epochs" in chosen else steps,
             "seed": self.seed + 1000 * self._stages,
-            "use_cpu": not has_accelerator(),
+            "use_cpu": not has_gpu(),
             "save_steps": 1 / 3,
             "save_total_limit": 2,
             "disable_tqdm": True,

@@ -14,12 +14,14 @@ from torch.utils.data import DataLoader
 from transformers import EvalPrediction
 from transformers.trainer_utils import get_last_checkpoint
 
+from hf_slu.data.corpus import TEST, VALIDATION
+from hf_slu.data.loading import read_corpus, read_records
 from hf_slu.data.logs import sample_logs
-from hf_slu.data.record import as_records
 from hf_slu.data.swapping import ValueSwapper
 from hf_slu.evaluation.tags import score_tags
 from hf_slu.models.errors import SLUError
 from hf_slu.models.modeling import Phase, SLUPredictor, SLUPreTrainedModel
+from hf_slu.models.schema import Record
 from hf_slu.models.tokenization import SLUTokenizer
 
 from .arguments import SLUTrainingArguments
@@ -38,7 +40,7 @@ class SLUTrainer(SharingTrainer):
     New intents, slots and words in the data are added to `model` and `processing_class` in place.
 
     Args:
-        train_dataset: Records, as a list or a `datasets.Dataset`. So is `eval_dataset`.
+        train_dataset: A list, a `datasets.Dataset` or anything else that `read_records` takes. So is `eval_dataset`.
         unlabeled_dataset: Strings, or rows with a `text`.
         phases: The updates of a step, if not those of `model.phases()`.
     """
@@ -58,7 +60,7 @@ class SLUTrainer(SharingTrainer):
         args = copy.copy(args) if args else SLUTrainingArguments("tmp_trainer")
         if not isinstance(args, SLUTrainingArguments):
             raise SLUError(f"SLUTrainer needs SLUTrainingArguments, not {type(args).__name__}.")
-        rows = [] if train_dataset is None else as_records(train_dataset, "train_dataset")
+        rows = [] if train_dataset is None else read_records(train_dataset)
         logs = sample_logs(() if unlabeled_dataset is None else unlabeled_dataset)
         self.first_phase, *later = phases or model.phases()
         reads_logs = any(phase.stream != "labeled" for phase in later)  # else their words would stay untrained
@@ -126,10 +128,10 @@ class SLUTrainer(SharingTrainer):
         if isinstance(eval_dataset, str):
             eval_dataset = self.eval_dataset[eval_dataset]
         rows = self.eval_dataset if eval_dataset is None else eval_dataset
-        return super().get_eval_dataloader(None if rows is None else as_records(rows, "eval_dataset"))
+        return super().get_eval_dataloader(None if rows is None else _held_out(rows))
 
     def get_test_dataloader(self, test_dataset: Any) -> DataLoader:
-        return super().get_test_dataloader(as_records(test_dataset, "test_dataset"))
+        return super().get_test_dataloader(_held_out(test_dataset))
 
     def create_optimizer(self, model: nn.Module | None = None) -> torch.optim.Optimizer:
         if self.optimizer is None:
@@ -190,6 +192,10 @@ class SLUTrainer(SharingTrainer):
     def _score(self, result: EvalPrediction) -> dict[str, float]:
         _, intent_logits, emissions = (np.asarray(scores, dtype=np.float32) for scores in result.predictions)
         return score_tags(self.model.record_decoder(), emissions, intent_logits, *result.label_ids)
+
+
+def _held_out(data: Any) -> list[Record]:
+    return [example.record for example in read_corpus(data).choose(VALIDATION, TEST)]
 
 
 def default_steps(row_count: int, batch_size: int) -> int:

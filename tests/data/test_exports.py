@@ -56,7 +56,9 @@ def test_a_rasa_folder_with_stories_and_a_file_that_is_commented_out(write):
     write("data/nlu/nlu.yml", RASA.replace("\n", "\r\n"))
     write("data/nlu/old.yml", "# nlu:\n# - intent: gone\n")
     folder = write("data/stories.yml", "stories:\n- story: s\n  steps:\n  - intent: no\n").parent
-    assert len(read_records(folder)) == 4
+    write("config.yml", "language: en")
+    write("results/intent_errors.json", '[{"text": "wrong", "intent": "no"}]')
+    assert len(read_records(folder)) == len(read_records(folder.parent)) == 4
 
 
 @pytest.mark.parametrize(

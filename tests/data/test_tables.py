@@ -24,9 +24,21 @@ TAGGED = [row("to [New York](city)", "fly"), row("hi", "greet")]
         CLEAN.replace("hi,", "text,intent\nhi,"),
         "sep=;\nIntent;Text\nNA;to [New York](city), please\nno;hi\n007;bond",
         "id\ttext\tlabel\t\n1\tto [New York](city), please\tNA\t\n2\thi\tno\t\n3\tbond\t007\t\n",
-        "text;intent;mine\nto ny;NA;to [city : New York], please\nx;no;hi\ny;007;bond\n",
+        "text;intent;mine\nto new york please;NA;to [city : New York], please\nhi;no;hi\nbond;007;\n",
+        "text,intent,reply\n" + CLEAN.partition("\n")[2].replace("no\n", "no,see [this](https://example.com)\n"),
     ],
-    ids=["clean", "bom", "cr", "title", "header case", "repeated header", "semicolons", "tabs", "markup column"],
+    ids=[
+        "clean",
+        "bom",
+        "cr",
+        "title",
+        "header case",
+        "repeated header",
+        "semicolons",
+        "tabs",
+        "markup column",
+        "links",
+    ],
 )
 def test_a_table_as_people_save_it(write, content):
     assert read_records(write("data.csv", content)) == EXPECTED
@@ -50,8 +62,10 @@ def test_a_table_as_people_save_it(write, content):
         ("text,intent\n" + "a" * 30_000 + ",b\n", ":2: .* the limit is 20,000"),
         ("text,intent\n" + "a" * 1_000_001, ":2: .* limit of 1,000,000"),
         ("text,intent\n", "no utterances"),
+        ("text,intent,reply\nhi,a,go [there](menu)\n", "--text-column"),
+        ("text,tags\nto Oslo,O B-city\nto Lima,\n", ":3: there are 2 tokens and 0 tags"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_bad_table_is_named(write, content, message):
     with pytest.raises(SLUError, match=message):
@@ -197,6 +211,11 @@ def test_a_bad_record_is_named(write, line, message):
         read_records(write("a.jsonl", json.dumps(TAGGED[0]) + "\n" + line))
 
 
+def test_offsets_that_a_table_tool_retyped(write):
+    record = TAGGED[0] | {"slots": [{"slot": "city", "start": 3.0, "end": "11"}]}
+    assert read_records(write("a.jsonl", json.dumps(record))) == TAGGED[:1]
+
+
 def test_brackets_in_a_record_are_text(write):
     record = {"text": "see [this](link)", "intent": "a", "slots": []}
     path = write("a.jsonl", json.dumps(record))
@@ -211,6 +230,8 @@ def test_brackets_in_a_record_are_text(write):
         ("a.csv", "time;Query\n9;one\n10;two\n", ["one", "two"]),
         ("a.csv", 'text\none, two\n"three, four"\n', ["one, two", "three, four"]),
         ("a.conll", "to O\nOslo B-city\n", ["to Oslo"]),
+        ("a.csv", "text\nsee [this](one)\n", ["see [this](one)"]),
+        ("a.csv", "text,intent\nto [Oslo](city),fly\n", ["to Oslo"]),
     ],
 )
 def test_texts(write, name, content, texts):

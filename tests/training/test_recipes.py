@@ -79,6 +79,14 @@ def test_each_kind_of_tokenizer_is_aligned_and_trains(tmp_path, kind):
     assert (pieces[0], pieces[-1]) == ("<s>", "</s>")
 
 
+@pytest.mark.parametrize("architecture", ["mpnet", "distilbert", "deberta-v2"])
+def test_other_architectures_train_in_bf16_and_load(tmp_path, architecture):
+    encoder = build_encoder("wordpiece", tmp_path / "encoder", architecture)
+    parse = train(tmp_path / "model", encoder=encoder, settings=BRIEF | {"bf16": True})
+    for loaded, trained in zip(hf_slu.load(tmp_path / "model")(ROWS), parse(ROWS), strict=True):
+        assert values(loaded) == values(trained) and loaded["confidence"] == pytest.approx(trained["confidence"], abs=1e-3)
+
+
 def test_the_encoder_starts_from_its_pretrained_weights(tmp_path, encoder):
     train(tmp_path, encoder=encoder, settings=BRIEF | {"encoder_learning_rate": 0})
     kept = {

@@ -62,7 +62,7 @@ def _blocks(lines: Iterable[tuple[str, str]]) -> Iterator[_Block]:
         cells = [cell.strip() for cell in line.rstrip().split("\t")] if "\t" in line.rstrip() else line.split()
         comment = None if "\t" in line.partition("=")[0] else _COMMENT.fullmatch(line)
         if comment and not block.lines:
-            block.comments[comment[1].lower()] = comment[2] if comment[1] == "text" else comment[2].strip()
+            block.comments[comment[1].lower()] = comment[2].strip()
         elif not line.startswith("#") or any(map(TAG.fullmatch, cells[1:])) or (block.lines and len(cells) > 1):
             block.lines.append((where, cells))
     yield from [block] if block else []

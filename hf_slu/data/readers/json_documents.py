@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from hf_slu.data.columns import add_table
 from hf_slu.data.corpus import SPLIT_NAMES, Corpus, expecting
 from hf_slu.data.files import JSONObject, Source, read_json
+from hf_slu.data.tables import add_table
 from hf_slu.models.errors import SLUError
 
 from . import benchmarks, clu, luis, rasa_json, snips

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from hf_slu.data.columns import Rows
+from hf_slu.data.tables import Rows
 from hf_slu.models.errors import SLUError
 
 

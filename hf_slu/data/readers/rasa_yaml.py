@@ -101,7 +101,7 @@ def _examples(node: Any, path: Source, corpus: Corpus) -> Iterator[tuple[str, st
     elif node is not None:
         lines = _expect(node, yaml.ScalarNode, path, "examples").split("\n")
         for number, line in enumerate(map(str.strip, lines), node.start_mark.line + 2):
-            if line.startswith("-") and node.style == "|":
+            if line.startswith("-") and node.style != ">":
                 yield f"{path}:{number}", line[1:].strip(), None
             elif line.startswith("#"):
                 corpus.note(f"{path}:{number}", "a commented-out example is not read")

@@ -1,0 +1,50 @@
+"""The manual's examples work."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from helpers import row
+
+import hf_slu
+from hf_slu.cli.arguments import build_parser
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, languages):
+    return re.findall(rf"```({languages})\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content"), blocks(ROOT / "docs" / "formats.md", "jsonl|json|csv|tsv|yml|conll|txt")
+)
+def test_each_formats_example_is_the_same_record(write, suffix, content):
+    assert hf_slu.read_records(write(f"example.{suffix}", content)) == [row("fly to [Oslo](city)", "book_flight")]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_parse_and_links_lead_somewhere(page):
+    for _, block in blocks(page, "sh"):
+        for line in block.replace("\\\n", " ").splitlines():
+            if line.startswith("hf-slu "):
+                assert build_parser().parse_args(shlex.split(line.partition(" >")[0], comments=True)[1:]).command
+    for link in re.findall(r"\]\(([\w./-]+\.md)", page.read_text("utf-8")):
+        assert (page.parent / link).exists()
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/trainer.md"])
+def test_python_snippets_run(name, tagger, write, tmp_path, monkeypatch):
+    write("labeled.csv", "text,intent\nfly to [Rome](city),fly\nplay [Adele](artist),play\n")
+    write("test.csv", "text,intent\nfly to [Oslo](city),fly\n")
+    write("logs.txt", "fly to Lima\nplay Prince\n")
+    (tmp_path / "model").symlink_to(tagger)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("hf_slu.training.trainer.default_steps", lambda *sizes: 2)
+    monkeypatch.setattr("hf_slu.training.recipes.shared_private._steps", lambda job: 2)
+    snippets, names = blocks(ROOT / name, "python"), {}
+    assert snippets
+    for _, snippet in snippets:
+        exec(snippet, names)
