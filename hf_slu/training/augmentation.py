@@ -8,7 +8,7 @@ from typing import Any
 
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.swapping import ValueSwapper
-from hf_slu.models.checkpoints import without_weight_bars
+from hf_slu.models.checkpoints import load_checkpoint, without_weight_bars
 from hf_slu.models.dvae import DVAEModel
 from hf_slu.models.errors import SLUError
 from hf_slu.models.schema import Record
@@ -35,6 +35,7 @@ def augment(
     count: int,
     *,
     method: str = "dvae",
+    generator: str | Path | None = None,
     intents: Sequence[str] = (),
     lexicons: Sequence[str | Path] = (),
     seed: int = 0,
@@ -46,23 +47,26 @@ def augment(
 
     Args:
         method: "dvae" or "deeplstm" train a generator on the data first; "swap" exchanges slot values.
+        generator: A saved `DVAEModel` to use, in place of training one.
         intents: Write rows of these intents alone, in equal shares.
         settings: As for `train`, and `beams` and `temperature`.
     """
     intake = take_in(data, None, None, lexicons, options or ReadOptions())
     with tempfile.TemporaryDirectory() as folder:
         job = Job(**vars(intake), folder=Path(folder), seed=seed, settings=Settings(settings), progress=progress)
-        return new_rows(job, method, count, intents)
+        return new_rows(job, method, count, intents, generator)
 
 
-def new_rows(job: Job, method: str, count: int, intents: Sequence[str] = ()) -> list[Record]:
+def new_rows(
+    job: Job, method: str, count: int, intents: Sequence[str] = (), saved: str | Path | None = None
+) -> list[Record]:
     if method not in METHODS:
         raise SLUError(f"There is no augmentation method {method!r}. Choose from {', '.join(METHODS)}.")
     if not 0 < count <= MAX_COUNT:
         raise SLUError(f"The number of rows to write must be between 1 and {MAX_COUNT:,}.")
     if unknown := set(intents) - {row["intent"] for row in job.rows}:
         raise SLUError(f"The data has no intent {', '.join(map(repr, sorted(unknown)))}.")
-    write = _writer(job, method)
+    write = _writer(job, method, saved)
     seen = {wording(row["text"]) for row in job.rows + job.validation}
     generator = random.Random(job.seed)
     rows: list[Record] = []
@@ -86,15 +90,19 @@ def train_generator(job: Job, config: dict[str, Any]) -> Learner:
     return learner
 
 
-def _writer(job: Job, method: str) -> Writer:
-    if method == "swap":
+def _writer(job: Job, method: str, saved: str | Path | None) -> Writer:
+    if method == "swap" and not saved:
         swap = ValueSwapper(job.rows, job.settings.get("value_swap_rate", 0.75), job.lexicon)
         job.settings.check_all_taken()
         return lambda sources, generator: [swap(row, generator) for row in sources]
     beams, temperature = job.settings.get("beams", 0), job.settings.get("temperature", 1.0)
     if not temperature or temperature < 0:
         raise SLUError("temperature must be above 0.")
-    return RowWriter(train_generator(job, GENERATORS[method]), job.rows, beams, temperature)
+    learner = Learner(*load_checkpoint(saved)) if saved else train_generator(job, GENERATORS[method])
+    job.settings.check_all_taken()
+    if not isinstance(learner.model, DVAEModel):
+        raise SLUError(f"{saved} is a predictor, not a generator.")
+    return RowWriter(learner, job.rows, beams, temperature)
 
 
 def _new_among(

@@ -4,6 +4,7 @@ import pytest
 import torch
 from helpers import ROWS, TINY, new_trainer
 from torch.distributions import Dirichlet, Gamma
+from transformers import AutoModel
 
 import hf_slu
 from hf_slu.models.batch import Batch
@@ -98,7 +99,8 @@ def test_the_decoder_really_uses_z(tmp_path):
     trainer = new_trainer(tmp_path, model, tokenizer, logs=None, max_steps=200, learning_rate=0.01)
     trainer.train()
     trainer.save_model()
-    model = hf_slu.DVAEModel.from_pretrained(tmp_path)
+    assert len(hf_slu.augment(ROWS, 2, generator=tmp_path, progress=False)) == 2
+    model = AutoModel.from_pretrained(tmp_path)
     words = tokenizer([row["text"] for row in ROWS], return_tensors="pt")
     codes = model.encode(Batch.of(words, "cpu"), sample=False).code
 

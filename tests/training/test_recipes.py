@@ -15,6 +15,7 @@ from hf_slu.training.pseudo_labels import pool_with_neighbors, surest
 from hf_slu.training.recipes.shared_private import RECIPES
 
 BRIEF = QUICK | {"max_steps": 3}
+RESUMABLE = QUICK | {"max_steps": 4, "save_steps": 2}  # five stages of four steps
 
 
 def weights(folder):
@@ -84,7 +85,9 @@ def test_other_architectures_train_in_bf16_and_load(tmp_path, architecture):
     encoder = build_encoder("wordpiece", tmp_path / "encoder", architecture)
     parse = train(tmp_path / "model", encoder=encoder, settings=BRIEF | {"bf16": True})
     for loaded, trained in zip(hf_slu.load(tmp_path / "model")(ROWS), parse(ROWS), strict=True):
-        assert values(loaded) == values(trained) and loaded["confidence"] == pytest.approx(trained["confidence"], abs=1e-3)
+        assert values(loaded) == values(trained) and loaded["confidence"] == pytest.approx(
+            trained["confidence"], abs=1e-3
+        )
 
 
 def test_the_encoder_starts_from_its_pretrained_weights(tmp_path, encoder):
@@ -170,10 +173,15 @@ def test_fine_tuning_on_a_new_intent_alone_keeps_the_old_ones(trained, tmp_path)
     assert list(map(values, found)) == [[("item", "rice")], [("city", "Oslo")], [("artist", "Adele")], []]
 
 
+@pytest.fixture(scope="module")
+def whole_run(tmp_path_factory, encoder):
+    train(folder := tmp_path_factory.mktemp("whole"), encoder=encoder, settings=RESUMABLE)
+    return weights(folder)
+
+
 @pytest.mark.parametrize("fatal_step", [1, 3, 7, 15, 20])
-def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, monkeypatch, fatal_step):
-    options = {"encoder": encoder, "settings": BRIEF | {"max_steps": 4, "save_steps": 2}}
-    train(tmp_path / "whole", **options)
+def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, whole_run, monkeypatch, fatal_step):
+    options = {"encoder": encoder, "settings": RESUMABLE}
     steps, step = iter(range(1, 100)), hf_slu.SLUTrainer.training_step
 
     def failing_step(*arguments):
@@ -188,7 +196,7 @@ def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, 
         train(tmp_path / "cut", resume=True, seed=1, **options)
     train(tmp_path / "cut", resume=True, **options)
     assert next(steps) - 1 <= 20 + 2, "finished steps were run again"
-    assert largest_difference(weights(tmp_path / "whole"), weights(tmp_path / "cut")) == 0
+    assert largest_difference(whole_run, weights(tmp_path / "cut")) == 0
 
 
 def test_a_model_is_replaced_only_on_request_and_only_by_a_whole_one(tmp_path, encoder):

@@ -17,7 +17,7 @@ from hf_slu.training.pseudo_labels import label, surest
 _BATCH, _TAGGER_BATCH, _TEXT_BATCH = 16, 32, 64
 _KEPT_SHARE = 0.7  # of the lines that the model labels
 _LABELED_SHARE = 0.25  # labeled rows for each of those lines, at the least
-_MAX_ROWS_FOR_ONE_ROUND, _MAX_ROWS_FOR_TWO = 3000, 400  # self-training gains less the more labels there are
+_FEW_ROWS, _MANY_ROWS, _MANY_LINES = 400, 6000, 8000
 _SMALL_ENCODER = 25e6  # weights outside the embeddings
 
 
@@ -78,6 +78,7 @@ def accurate(job: Job) -> Learner:
     )
     fit_both("Encoder", plan.encoder_steps, swap=0.5 if len(job.rows) < 2000 else 0.25, select=not plan.rounds)
     anchors = [row for rows in examples_by_intent(job.rows).values() for row in rows]
+    swap = 0.75 if len(job.rows) <= _FEW_ROWS else 0.35
     for number, (lines, steps, closing_steps) in enumerate(plan.rounds, 1):
         guessed = surest(label(job, learner, job.logs[lines], f"Round {number}: labeling", anchors), _KEPT_SHARE)
         rows = guessed + job.rows * max(1, round(_LABELED_SHARE * len(guessed) / len(job.rows)))
@@ -89,9 +90,9 @@ def accurate(job: Job) -> Learner:
             [Phase(TAGGER_ONLY)],
             learning_rate=4e-3,
             per_device_train_batch_size=_TAGGER_BATCH,
-            value_swap_rate=0.75,
+            value_swap_rate=swap,
         )
-        fit_both(f"Round {number}: encoder", steps, swap=0.75, rows=rows)
+        fit_both(f"Round {number}: encoder", steps, swap=swap, rows=rows)
         # The model's own labels carry its mistakes, so the real ones have the last word.
         fit_both(f"Round {number}: closing", closing_steps, swap=0.3, pace=0.5, select=number == len(plan.rounds))
     return learner
@@ -106,19 +107,28 @@ def make_plan(job: Job) -> Plan:
         return math.ceil(effort * size)
 
     rows, lines = len(job.rows), len(job.logs)
-    # Without slots there is no swapping to multiply lines, and more of them can be afforded.
-    sizes = [(4000, 220), (6000, 280)] if job.has_slots else [(12_000, 500)]
-    worthwhile = (rows <= min(lines, _MAX_ROWS_FOR_ONE_ROUND)) + (rows <= _MAX_ROWS_FOR_TWO and lines >= 8000)
+    sizes = _round_sizes(job)
     rounds, start = [], 0
-    for count, steps in sizes[: job.settings.get("rounds", worthwhile)]:
+    for count, steps in sizes[: job.settings.get("rounds", len(sizes) if rows <= min(lines, _MANY_ROWS) else 0)]:
         if start < lines:
             taken = slice(start, start := min(lines, start + scaled(count)))
             rounds.append(Round(taken, scaled(min(steps, max(lines / 12, 60))), scaled(max(30, rows**0.72))))
     tagger_steps = max(min(lines / 18, 900) if job.has_slots else 0, min(rows / 4, 2000), 300)
-    encoder_steps = max(160, 22 * rows**0.4)
+    # The more lines the first model will label, the more a longer start pays back.
+    encoder_steps = max(300 if lines >= _MANY_LINES else 160, 22 * rows**0.4)
     if not rounds:
         encoder_steps = max(1.5 * encoder_steps, min(3.5 * rows / _BATCH, 1800))
     return Plan(scaled(tagger_steps), scaled(encoder_steps), rounds)
+
+
+def _round_sizes(job: Job) -> list[tuple[int, int]]:
+    """Return the lines and the steps of each round of self-training."""
+    if not job.has_slots:  # there is no swapping to multiply lines, and the encoder is smaller
+        return [(12_000, 500)]
+    if len(job.logs) < _MANY_LINES:
+        return [(4000, 220)]
+    # A model of few rows gains by labeling again once it has improved; one of more rows by more lines at once.
+    return [(4000, 220), (6000, 280)] if len(job.rows) <= _FEW_ROWS else [(9000, 480)]
 
 
 def _expected_minutes(job: Job, learner: Learner, plan: Plan, bf16: bool) -> int:
