@@ -1,12 +1,11 @@
 """Make new rows by swapping slot values between utterances."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from hf_slu.models.lexicon import ANY_SLOT, Lexicon
 from hf_slu.models.schema import Record, Slot, SlotType
-from hf_slu.models.words import fold
 
 from .record import innermost
 
@@ -17,18 +16,26 @@ class ValueSwapper:
     Slots whose names end in the same dotted part, such as `fromloc.city_name` and
     `toloc.city_name`, are of one kind, as are a slot's roles. Where a slot has a list of values,
     half of its replacements come from there, however long the list is.
+
+    A value can be what tells two intents apart, as in "find a song" and "find movie times". So an
+    intent borrows from the others only as often as its own values are new: freely for names, and
+    hardly at all where it repeats a few.
     """
 
     def __init__(self, rows: Iterable[Record], rate: float = 0.5, lexicon: Lexicon | None = None) -> None:
         self.rate = rate
         lexicon = lexicon or Lexicon()
-        values: dict[str, dict[str, str]] = defaultdict(dict)
+        counts: dict[tuple[str | None, str], Counter[str]] = defaultdict(Counter)
+        everywhere: dict[str, dict[str, None]] = defaultdict(dict)
         meanings: dict[str, set[str | None]] = defaultdict(set)
-        for row in rows:
+        for row in {(row["text"], row["intent"]): row for row in rows}.values():
             for slot in row["slots"]:
-                values[_kind(slot["slot"])].setdefault(fold(slot["value"]), slot["value"])
+                counts[row["intent"], _kind(slot)][slot["value"]] += 1
+                everywhere[_kind(slot)][slot["value"]] = None
                 meanings[slot["slot"]].add(lexicon.canonical(slot["slot"], slot["value"]))
-        self.values = {kind: list(found.values()) for kind, found in values.items()}
+        self.own = {key: list(found) for key, found in counts.items()}
+        self.novelty = {key: list(found.values()).count(1) / found.total() for key, found in counts.items()}
+        self.all = {kind: list(found) for kind, found in everywhere.items()}
         shared = lexicon.synonyms.get(ANY_SLOT, {})
         self.listed = {
             name: [*lexicon.values.get(name, ()), *(value for value, meaning in shared.items() if meaning in seen)]
@@ -42,15 +49,18 @@ class ValueSwapper:
         for slot in innermost(row):
             value = slot["value"]
             if generator.random() < self.rate:
-                listed = self.listed.get(slot["slot"])
-                value = generator.choice(
-                    listed if listed and generator.random() < 0.5 else self.values[_kind(slot["slot"])]
-                )
-            text += row["text"][position : slot["start"]]
-            text, position = text + value, slot["end"]
+                value = generator.choice(self._candidates(row["intent"], slot, generator) or [value])
+            text += row["text"][position : slot["start"]] + value
+            position = slot["end"]
             slots.append(SlotType.of(slot).at(text, len(text) - len(value), len(text)))
         return {**row, "text": text + row["text"][position:], "slots": slots}
 
+    def _candidates(self, intent: str | None, slot: Slot, generator: random.Random) -> list[str] | None:
+        if (listed := self.listed.get(slot["slot"])) and generator.random() < 0.5:
+            return listed
+        key = intent, _kind(slot)
+        return self.all.get(key[1]) if generator.random() < self.novelty.get(key, 1) else self.own[key]
 
-def _kind(slot: str) -> str:
-    return slot.rpartition(".")[2]
+
+def _kind(slot: Slot) -> str:
+    return slot["slot"].rpartition(".")[2]

@@ -67,11 +67,20 @@ class Job(Intake):
             action()
         self.processes.wait_for_everyone()
 
+    def check_lengths(self, featurizer: Featurizer) -> None:
+        """Refuse a labeled row that the model cannot read, before any time is spent."""
+        for text, where in self.origins.items():
+            try:
+                featurizer.read(text)
+            except TooLongError as error:
+                raise SLUError(f"{where}: {error}") from None
+
     def new_learner(
         self, model_class: Any, config: dict[str, Any], log_words: bool, featurizer: Featurizer, **parts: Any
     ) -> Learner:
         """Build an untrained model and its tokenizer. Only one that will learn from the logs needs their words."""
         featurizer.add_words(choose_words(self.rows, self.logs if log_words else []))
+        self.check_lengths(featurizer)
         featurizer.lexicon.update(self.lexicon)
         config = config | self.settings.for_fields(model_class.config_class)
         built = model_class.config_class(**config | {"vocab_size": len(featurizer.ids)})
@@ -106,9 +115,7 @@ class Job(Intake):
         folder = self.folder / f"stage-{self._stages}"
         select = select and len(self.validation) >= MIN_ROWS_TO_SELECT
         args = self._arguments(folder, steps, select, arguments)
-        if self._stages == 1:
-            self.settings.check_all_taken()
-            self._check_lengths(learner.tokenizer.featurizer)
+        self.settings.check_all_taken()
         trainer = SLUTrainer(
             learner.model,
             args,
@@ -152,13 +159,6 @@ class Job(Intake):
             return SLUTrainingArguments(**defaults | chosen)
         except ValueError as error:
             raise SLUError(str(error)) from None
-
-    def _check_lengths(self, featurizer: Featurizer) -> None:
-        for text, where in self.origins.items():
-            try:
-                featurizer.read(text)
-            except TooLongError as error:
-                raise SLUError(f"{where}: {error}") from None
 
 
 def _mark_finished(folder: Path) -> None:

@@ -26,11 +26,12 @@ def examples_by_intent(rows: Sequence[Record]) -> dict[str, list[Record]]:
 
 
 @torch.no_grad()
-def start_from_prototypes(job: Job, learner: Learner) -> None:
-    """Point each intent's weights at the mean of its examples and its name, seen from the middle of all."""
-    examples, head = examples_by_intent(job.rows), learner.model.encoder_heads.intent
+def start_from_prototypes(job: Job, learner: Learner, rows: Sequence[Record], first_new: int = 0) -> None:
+    """Point each new intent's weights at the mean of its examples and its name, seen from the middle of all."""
+    examples, head = examples_by_intent(rows), learner.model.encoder_heads.intent
     groups = [
-        [" ".join(name_words(name)), *(row["text"] for row in examples[name])] for name in learner.model.config.intents
+        [" ".join(name_words(name)), *(row["text"] for row in examples.get(name, ()))]
+        for name in learner.model.config.intents
     ]
     texts = sorted({text for group in groups for text in group})
     vectors = {reading.utterance.text: reading.vector for reading in read(job, learner, texts)}
@@ -39,7 +40,7 @@ def start_from_prototypes(job: Job, learner: Learner) -> None:
     everything = torch.as_tensor(np.stack(list(vectors.values())))
     middle = everything.mean(0)
     spread = (everything - middle).norm(dim=1).mean().clamp(min=0.1)
-    for index, group in enumerate(groups):
+    for index, group in enumerate(groups[first_new:], first_new):
         if found := [vectors[text] for text in group if text in vectors]:
             direction = torch.nn.functional.normalize(torch.as_tensor(np.mean(found, 0)) - middle, dim=0)
             head.weight[index] = _SHARPNESS / spread * direction

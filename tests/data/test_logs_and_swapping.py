@@ -38,3 +38,11 @@ def test_values_come_from_related_slots_and_the_lexicon():
         "rome",
         "christiania",
     }
+
+
+def test_values_that_mark_an_intent_stay_with_it():
+    rows = [row(f"{verb} [movie times](thing)", "cinema") for verb in ("find", "show")] + [
+        row("find [song](thing)", "search")
+    ]
+    swap, generator = ValueSwapper(rows, 1.0), random.Random(0)
+    assert {swap(rows[0], generator)["text"] for _ in range(30)} == {"find movie times"}

@@ -173,6 +173,12 @@ def test_fine_tuning_on_a_new_intent_alone_keeps_the_old_ones(trained, tmp_path)
     assert list(map(values, found)) == [[("item", "rice")], [("city", "Oslo")], [("artist", "Adele")], []]
 
 
+def test_fine_tuning_on_intents_alone_keeps_the_slots(tagger, tmp_path):
+    rows = [one | {"slots": []} for one in ROWS]
+    train(tmp_path, rows, start_from=tagger, unlabeled=None, settings={"max_steps": 40, "learning_rate": 0.01})
+    assert values(hf_slu.load(tmp_path)("fly to Oslo")) == [("city", "Oslo")]
+
+
 @pytest.fixture(scope="module")
 def whole_run(tmp_path_factory, encoder):
     train(folder := tmp_path_factory.mktemp("whole"), encoder=encoder, settings=RESUMABLE)

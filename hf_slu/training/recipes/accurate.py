@@ -65,7 +65,7 @@ def accurate(job: Job) -> Learner:
             **options,
         )
 
-    start_from_prototypes(job, learner)
+    start_from_prototypes(job, learner, job.rows)
     job.fit(
         learner,
         "Tagger and language model",
@@ -133,9 +133,8 @@ def _round_sizes(job: Job) -> list[tuple[int, int]]:
 
 def _expected_minutes(job: Job, learner: Learner, plan: Plan, bf16: bool) -> int:
     model, featurizer = learner.model, learner.tokenizer.featurizer
-    sample = [featurizer.read(row["text"][:60]) for row in job.rows[:: max(1, len(job.rows) // 200)]]
-    stretch = np.mean([len(row["text"]) for row in job.rows]) / np.mean([len(row.text) for row in sample])
-    pieces, words = stretch * np.mean([(row.size, len(row.spans)) for row in sample], 0)
+    sample = [featurizer.read(row["text"]) for row in job.rows[:: max(1, len(job.rows) // 200)]]
+    pieces, words = np.mean([(row.size, len(row.spans)) for row in sample], 0)
     steps = plan.encoder_steps + sum(one.steps + one.closing_steps for one in plan.rounds)
     lines = plan.rounds[-1].lines.stop if plan.rounds else 0
     tagger_steps = 4 * plan.tagger_steps + sum(2 * one.steps for one in plan.rounds)  # the first also train the LM

@@ -4,8 +4,11 @@ from pathlib import Path
 
 from hf_slu.models.checkpoints import load_checkpoint
 from hf_slu.models.errors import SLUError
+from hf_slu.models.hybrid import HybridModel
 from hf_slu.models.modeling import SLUPredictor
+from hf_slu.models.schema import Record
 from hf_slu.training.job import Job, Learner
+from hf_slu.training.prototypes import start_from_prototypes
 from hf_slu.training.rehearsal import rehearsal_rows
 from hf_slu.training.trainer import default_steps
 
@@ -19,10 +22,25 @@ def fine_tune(job: Job, start_from: str | Path) -> Learner:
         raise SLUError(f"{start_from} is a generator, and --from needs a model that predicts.")
     learner = Learner(model.to(job.processes.device), tokenizer)
     tokenizer.featurizer.lexicon.update(job.lexicon)
-    rows = job.rows
+    job.check_lengths(tokenizer.featurizer)
+    rows = job.rows if job.has_slots else _with_guessed_slots(job.rows, learner)
     if job.settings.get("rehearsal", True) and (rehearsed := rehearsal_rows(job, learner)):
         job.say(f"Rehearsing {len(rehearsed):,} utterances with the model's intents and slots that the data lacks.")
         rows = rows * max(1, len(rehearsed) // (3 * len(rows))) + rehearsed
+    if isinstance(model, HybridModel):
+        known_intents = len(model.config.intents)
+        model.adapt_to(job.rows, len(tokenizer))
+        start_from_prototypes(job, learner, rows, first_new=known_intents)
     steps = default_steps(len(rows), _BATCH_SIZE)
     job.fit(learner, "Fine-tuning", steps, rows, select=True, learning_rate=2e-3, value_swap_rate=0.5)
     return learner
+
+
+def _with_guessed_slots(rows: list[Record], learner: Learner) -> list[Record]:
+    """Rows with intents alone say nothing about slots. Beside rehearsed rows they would teach that there are none."""
+    known = learner.model.config.intents
+    parses = learner.model.parser(learner.tokenizer.featurizer).stream(row["text"] for row in rows)
+    return [
+        {**row, "slots": parse["slots"]} if row["intent"] in known else row
+        for row, parse in zip(rows, parses, strict=True)
+    ]
