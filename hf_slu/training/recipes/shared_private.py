@@ -44,8 +44,9 @@ def pseudo(job: Job) -> Learner:
 
 
 def _steps(job: Job) -> int:
-    """Enough for a language model beside few rows, and for about 15 epochs of many."""
-    return min(max(len(job.rows) // 2, 1000), 6000) if job.logs or len(job.rows) > 500 else 500
+    """Enough for the tagger to see the rows 16 times, and for a language model to see the logs 10 times."""
+    rows, lines = len(job.rows), len(job.logs)
+    return max(min(rows // 2, 6000), min(lines // 6, 2000), 1000 if rows > 500 else 500)
 
 
 def fit_tagger(
