@@ -1,5 +1,6 @@
 """A pretrained encoder beside the shared-private tagger."""
 
+import copy
 from typing import Any
 
 import torch
@@ -41,6 +42,9 @@ class HybridConfig(SharedPrivateConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         if isinstance(self.encoder_config, dict | None):
             self.encoder_config = AutoConfig.for_model(**(self.encoder_config or {"model_type": "bert"}))
+        # A copy, because the base class resets the attention implementation of its sub-configs, and an
+        # encoder that is already built would then ignore its padding mask.
+        self.encoder_config = copy.deepcopy(self.encoder_config)
         self.encoder_config._name_or_path = ""  # it may be a local path, and configs get shared
         self.piece_size = getattr(self.encoder_config, "embedding_size", self.encoder_config.hidden_size)
         super().__post_init__(**kwargs)

@@ -51,16 +51,15 @@ def test_a_checkpoint_holds_no_pickle_and_no_local_path(trained):
 
 def test_new_labels_and_words_leave_the_old_scores_alone():
     model, tokenizer = new_model()
-    model.adapt_to(ROWS, len(tokenizer))
+    model.config.decoding = "argmax"  # leaves out the prior, which depends on all intents
     inputs = tokenizer("fly to Oslo", return_tensors="pt")
     before = model.eval()(**inputs)
     tokenizer.add_words(["ham"])
     model.adapt_to([row("buy [ham](item)", "buy")], len(tokenizer))
-    model.config.decoding = "argmax"  # leaves out the prior, which depends on all intents
     after = model(**inputs)
     assert model.config.intents == ["fly", "greet", "play", "buy"]
     assert after.logits.shape[2] == before.logits.shape[2] + 2
-    assert torch.allclose(after.logits[..., 0], before.logits[..., 0], atol=1e-6)
+    assert torch.allclose(after.emissions[..., :5], before.emissions, atol=1e-6)
     assert torch.allclose(after.intent_logits[:, :3], before.intent_logits, atol=1e-6)
 
 

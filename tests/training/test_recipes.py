@@ -90,6 +90,13 @@ def test_other_architectures_train_in_bf16_and_load(tmp_path, architecture):
         )
 
 
+def test_the_encoder_ignores_padding_while_it_is_trained(tmp_path, encoder):
+    parse = train(tmp_path, encoder=encoder, unlabeled=None)
+    batches = (["to Oslo"], ["to Oslo", "fly to San José now please"])
+    alone, padded = (parse.model(**parse.tokenizer(texts, return_tensors="pt")) for texts in batches)
+    assert torch.allclose(alone.emissions[0], padded.emissions[0, :2], atol=1e-5)
+
+
 def test_the_encoder_starts_from_its_pretrained_weights(tmp_path, encoder):
     train(tmp_path, encoder=encoder, settings=BRIEF | {"encoder_learning_rate": 0})
     kept = {
