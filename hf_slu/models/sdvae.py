@@ -36,7 +36,6 @@ class SDVAEConfig(VariationalConfig):
     slot_entropy_weight: float = 0.05
     intent_entropy_weight: float = 0.05
     kl_weight: float = 0.003
-    use_crf: bool = False
     dropout: float = 0.3
 
 
