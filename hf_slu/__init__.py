@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from .data.loading import read_records as read_records
     from .data.texts import read_texts as read_texts
     from .data.writing import convert as convert
+    from .evaluation.assessment import Assessment as Assessment
     from .evaluation.scores import score as score
     from .hub.publishing import push as push
     from .models.attention import AttEDConfig as AttEDConfig
@@ -34,11 +35,17 @@ if TYPE_CHECKING:
     from .models.shared_private import SharedPrivateConfig as SharedPrivateConfig
     from .models.shared_private import SharedPrivateModel as SharedPrivateModel
     from .models.tokenization import SLUTokenizer as SLUTokenizer
-    from .serving.inference import evaluate as evaluate
+    from .serving.export import export as export
     from .serving.inference import load as load
     from .serving.inference import predict as predict
+    from .serving.review import assess as assess
+    from .serving.review import evaluate as evaluate
+    from .serving.review import suggest as suggest
+    from .serving.runtime import SLURuntime as SLURuntime
+    from .serving.server import serve as serve
     from .training.arguments import SLUTrainingArguments as SLUTrainingArguments
     from .training.augmentation import augment as augment
+    from .training.cross_validation import cross_validate as cross_validate
     from .training.demo import demo as demo
     from .training.train import train as train
     from .training.trainer import SLUTrainer as SLUTrainer
@@ -51,6 +58,7 @@ _EXPORTS = {
     "data.loading": ["read_corpus", "read_records"],
     "data.texts": ["read_texts"],
     "data.writing": ["convert"],
+    "evaluation.assessment": ["Assessment"],
     "evaluation.scores": ["score"],
     "hub.publishing": ["push"],
     "models.attention": ["AttEDConfig", "AttEDModel", "SlotGatedConfig", "SlotGatedModel"],
@@ -61,9 +69,14 @@ _EXPORTS = {
     "models.sdvae": ["SDVAEConfig", "SDVAEModel"],
     "models.shared_private": ["SharedPrivateConfig", "SharedPrivateModel"],
     "models.tokenization": ["SLUTokenizer"],
-    "serving.inference": ["evaluate", "load", "predict"],
+    "serving.export": ["export"],
+    "serving.inference": ["load", "predict"],
+    "serving.review": ["assess", "evaluate", "suggest"],
+    "serving.runtime": ["SLURuntime"],
+    "serving.server": ["serve"],
     "training.arguments": ["SLUTrainingArguments"],
     "training.augmentation": ["augment"],
+    "training.cross_validation": ["cross_validate"],
     "training.demo": ["demo"],
     "training.train": ["train"],
     "training.trainer": ["SLUTrainer"],

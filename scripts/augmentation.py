@@ -19,16 +19,9 @@ from benchmark import record
 
 import hf_slu
 from hf_slu import Record
+from hf_slu.data.record import frame
 
-EFFORT = {"max_steps": 700, "per_device_train_batch_size": 16}
-
-
-def frame(row: Record) -> str:
-    """Return the text with each value replaced by its slot's name."""
-    text = row["text"]
-    for slot in reversed(row["slots"]):
-        text = f"{text[: slot['start']]}[{slot['slot']}]{text[slot['end'] :]}"
-    return text
+EFFORT = {"max_steps": 700, "per_device_train_batch_size": 16, "calibrate": False}
 
 
 def describe(rows: Sequence[Record], real: Sequence[Record], judge: Any) -> dict[str, float]:

@@ -1,4 +1,6 @@
+import json
 import os
+import shutil
 import socket
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the models here are too small to gain from more
@@ -9,6 +11,7 @@ from helpers import LOGS, QUICK, ROWS, build_encoder
 from hypothesis import settings
 
 import hf_slu
+from hf_slu.cli.app import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
@@ -64,3 +67,41 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command, and return its status, stdout and stderr."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def data(write):
+    return write("data.jsonl", "\n".join(map(json.dumps, ROWS)))
+
+
+@pytest.fixture(scope="session")
+def exported(tmp_path_factory, tagger):
+    """The folder of `tagger`'s export."""
+    hf_slu.export(tagger, folder := tmp_path_factory.mktemp("exported"), texts=LOGS)
+    return folder
+
+
+@pytest.fixture
+def page():
+    """A tab of a real browser. An error in a page's script, or a dialog, fails the test."""
+    if not (browser_path := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("needs chromium or google-chrome on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        tab, faults = playwright.chromium.launch(executable_path=browser_path).new_page(), []
+        tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        yield tab
+    assert not faults

@@ -82,7 +82,7 @@ def largest_difference(first, second):
     return max((first[name] - second[name]).abs().max().item() for name in first if first[name].numel())
 
 
-def build_encoder(kind, folder, architecture=None):
+def build_encoder(kind, folder, architecture=None, width=16):
     """Save a tiny random encoder with a WordPiece, a byte-level BPE or a SentencePiece tokenizer."""
     import string
 
@@ -111,8 +111,8 @@ def build_encoder(kind, folder, architecture=None):
     config = AutoConfig.for_model(
         architecture or {"wordpiece": "bert", "bpe": "roberta", "sentencepiece": "albert"}[kind],
         vocab_size=len(pieces),
-        hidden_size=16,
-        intermediate_size=32,
+        hidden_size=width,
+        intermediate_size=2 * width,
         num_hidden_layers=2,
         num_attention_heads=2,
         max_position_embeddings=64,

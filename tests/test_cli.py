@@ -4,25 +4,10 @@ import re
 import sys
 
 import pytest
-from helpers import ROWS
+from helpers import QUICK, ROWS
 
 import hf_slu
-from hf_slu.cli.app import main
 from hf_slu.training import demo
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        status = main([str(argument) for argument in arguments])
-        return status, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def data(write):
-    return write("data.jsonl", "\n".join(map(json.dumps, ROWS)))
 
 
 def test_predict_answers_each_line_in_order(run, tagger, write, monkeypatch):
@@ -41,6 +26,23 @@ def test_evaluate(run, tagger, data):
     scores = json.loads(run("evaluate", tagger, data, "--json")[1])
     assert scores["slot_f1"] == scores["intent_accuracy"] == scores["exact_match"] == 100
     assert "slot_f1" in run("evaluate", tagger, data)[1]
+
+
+def test_evaluate_compares_two_models_and_writes_a_report(run, tagger, hybrid, data, tmp_path):
+    status, out, _ = run("evaluate", tagger, data, "--against", hybrid, "--report", tmp_path / "report.html")
+    assert status == 0 and re.search(r"artist +100.00 +100.00 +100.00 +8", out) and "lead over" in out
+    assert "Confusion matrix" in (tmp_path / "report.html").read_text()
+    lead = json.loads(run("evaluate", tagger, data, "--against", tagger, "--json")[1])["lead"]
+    assert lead["slot_f1"] == {"difference": 0, "low": 0, "high": 0, "p": 1}
+
+
+def test_cross_validation_scores_each_row_by_a_model_that_never_saw_it(run, write):
+    rows = [*ROWS, {"text": "order a pizza", "intent": "order"}]
+    path = write("rows.jsonl", "\n".join(map(json.dumps, rows)))
+    settings = [f"--set={name}={value}" for name, value in (QUICK | {"max_steps": 40}).items()]
+    scores = json.loads(run("cross-validate", path, "--folds", 2, "--recipe", "bilstm", "--json", *settings)[1])
+    assert scores["utterances"] == len(rows) and scores["intents"]["fly"]["recall"] > 80
+    assert scores["intents"]["order"] == {"precision": 0, "recall": 0, "f1": 0, "support": 1}
 
 
 def test_convert(run, data, tmp_path):
@@ -69,6 +71,12 @@ def test_check_shows_labels_as_text(run, write):
         ("train logs.txt --output out", "no labeled utterances"),
         ("train long.jsonl --output out --recipe bilstm", "long.jsonl:1: .* at most 2,048"),
         ("predict out hello", "no such model folder"),
+        ("train data.jsonl --output out --teacher other", "goes with --recipe fast"),
+        ("predict out hello --scope-threshold 2", "between 0 and 1"),
+        ("evaluate out data.jsonl --report data.jsonl", "is not a report"),
+        ("cross-validate data.jsonl --folds 1", "between 2 and"),
+        ("suggest out logs.txt --count 0", "between 1 and"),
+        ("export out --output .", "already holds other files"),
         ("convert data.jsonl --output out.pdf", "must end in"),
     ],
 )

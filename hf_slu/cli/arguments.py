@@ -6,6 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from hf_slu.models.calibration import DEFAULT_SCOPE_THRESHOLD
+from hf_slu.serving.server import DEFAULT_HOST, DEFAULT_PORT
+
 from . import commands
 
 _DATA = "labeled utterances: a file, a folder or a Hub data set"
@@ -19,7 +22,9 @@ def build_parser() -> ArgumentParser:
     group = parser.add_subparsers(metavar="COMMAND", required=True)
 
     def add(command: Callable[..., Any], reads_data: bool = True) -> ArgumentParser:
-        subparser = group.add_parser(command.__name__, help=command.__doc__, description=command.__doc__)
+        subparser = group.add_parser(
+            command.__name__.replace("_", "-"), help=command.__doc__, description=command.__doc__
+        )
         subparser.set_defaults(command=command)
         if reads_data:
             _add_read_options(subparser)
@@ -29,17 +34,55 @@ def build_parser() -> ArgumentParser:
     demo.add_argument("--output", type=Path, metavar="DIR", help="keep the model and the data here")
     demo.add_argument("--recipe", metavar="NAME", help="as for train; adversarial downloads nothing")
 
-    _add_train_options(add(commands.train))
+    train = add(commands.train)
+    train.add_argument("data", metavar="DATA", help=_DATA)
+    train.add_argument("--output", type=Path, metavar="DIR", required=True, help="the folder for the model")
+    train.add_argument("--validation", metavar="DATA", help="labeled utterances to score on, never trained on")
+    _add_recipe_options(train)
+    train.add_argument("--teacher", metavar="MODEL", help="for --recipe fast: learn from this model")
+    train.add_argument("--from", dest="start_from", metavar="MODEL", help="fine-tune this model")
+    train.add_argument("--resume", action="store_true", help="go on with a run that was cut short")
+    train.add_argument("--overwrite", action="store_true", help="replace a model in DIR once the new one is whole")
 
     predict = add(commands.predict)
     predict.add_argument("model", metavar="MODEL", help=_MODEL)
     predict.add_argument("texts", metavar="TEXT", nargs="*", help="utterances; without any, stdin is read")
     predict.add_argument("--input", metavar="FILE", help=_TEXTS)
+    _add_scope_option(predict)
 
     evaluate = add(commands.evaluate)
     evaluate.add_argument("model", metavar="MODEL", help=_MODEL)
     evaluate.add_argument("data", metavar="DATA", help=_DATA)
-    evaluate.add_argument("--json", action="store_true", help="print the scores as JSON")
+    evaluate.add_argument("--against", metavar="MODEL", help="compare with this model on the same rows")
+    _add_scope_option(evaluate)
+    _add_result_options(evaluate)
+
+    cross_validate = add(commands.cross_validate)
+    cross_validate.add_argument("data", metavar="DATA", help=_DATA)
+    cross_validate.add_argument("--folds", type=int, default=5, metavar="N", help="models to train (default: 5)")
+    _add_recipe_options(cross_validate)
+    _add_result_options(cross_validate)
+
+    suggest = add(commands.suggest)
+    suggest.add_argument("model", metavar="MODEL", help=_MODEL)
+    suggest.add_argument("logs", metavar="LOGS", help=_TEXTS)
+    suggest.add_argument("--count", type=int, metavar="N", required=True, help="the number of lines")
+    suggest.add_argument("--labeled", metavar="DATA", help="leave these out too, beside those MODEL was trained on")
+    suggest.add_argument("--output", type=Path, metavar="FILE", help="a .yml, .jsonl or .conll file in place of stdout")
+    suggest.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+
+    export = add(commands.export)
+    export.add_argument("model", metavar="MODEL", help=_MODEL)
+    export.add_argument("--output", type=Path, metavar="DIR", required=True, help="the folder for the export")
+    export.add_argument("--input", metavar="FILE", help=f"compare the answers on these: {_TEXTS}")
+    export.add_argument("--float", action="store_true", help="keep float32 weights")
+    export.add_argument("--overwrite", action="store_true", help="replace an export in DIR")
+
+    serve = add(commands.serve, reads_data=False)
+    serve.add_argument("model", metavar="MODEL", help=_MODEL)
+    serve.add_argument("--port", type=int, default=DEFAULT_PORT, metavar="N", help="default: %(default)s")
+    serve.add_argument("--host", default=DEFAULT_HOST, help="default: %(default)s, which only this machine reaches")
+    _add_scope_option(serve)
 
     convert = add(commands.convert)
     convert.add_argument("data", metavar="DATA", help=_DATA)
@@ -76,19 +119,24 @@ def _add_run_options(parser: ArgumentParser) -> None:
     parser.add_argument("--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help="a setting")
 
 
-def _add_train_options(train: ArgumentParser) -> None:
-    train.add_argument("data", metavar="DATA", help=_DATA)
-    train.add_argument("--output", type=Path, metavar="DIR", required=True, help="the folder for the model")
-    train.add_argument("--unlabeled", metavar="FILE", help=f"logs: {_TEXTS}")
-    train.add_argument("--validation", metavar="DATA", help="labeled utterances to score on, never trained on")
-    train.add_argument("--recipe", metavar="NAME", help="accurate (the default), adversarial, bilstm, ...")
-    train.add_argument("--encoder", metavar="ID", help="a pretrained encoder; by default one for the language")
-    train.add_argument("--from", dest="start_from", metavar="MODEL", help="fine-tune this model")
-    train.add_argument("--augment", metavar="METHOD", help=f"add synthetic rows: {_METHODS}")
-    train.add_argument("--augment-count", type=int, default=1000, metavar="N", help="how many (default: 1000)")
-    _add_run_options(train)
-    train.add_argument("--resume", action="store_true", help="go on with a run that was cut short")
-    train.add_argument("--overwrite", action="store_true", help="replace a model in DIR once the new one is whole")
+def _add_recipe_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--unlabeled", metavar="FILE", help=f"logs: {_TEXTS}")
+    parser.add_argument("--out-of-scope", metavar="FILE", help=f"examples of what the model is not for: {_TEXTS}")
+    parser.add_argument("--recipe", metavar="NAME", help="accurate (the default), fast, adversarial, bilstm, ...")
+    parser.add_argument("--encoder", metavar="ID", help="a pretrained encoder; by default one for the language")
+    parser.add_argument("--augment", metavar="METHOD", help=f"add synthetic rows: {_METHODS}")
+    parser.add_argument("--augment-count", type=int, default=1000, metavar="N", help="how many (default: 1000)")
+    _add_run_options(parser)
+
+
+def _add_result_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    parser.add_argument("--report", type=Path, metavar="FILE.html", help="write a page with every error")
+
+
+def _add_scope_option(parser: ArgumentParser) -> None:
+    meaning = "the scope_score from which a text is in scope; higher flags more (default: %(default)s)"
+    parser.add_argument("--scope-threshold", type=float, default=DEFAULT_SCOPE_THRESHOLD, metavar="P", help=meaning)
 
 
 def _add_read_options(parser: ArgumentParser) -> None:

@@ -1,14 +1,16 @@
 """Each command calls the public function of its name, and shows the result."""
 
-import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
 
 import hf_slu
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.writing import check_output, json_line
+from hf_slu.evaluation.assessment import Assessment, Difference
 from hf_slu.models.errors import SLUError
 from hf_slu.models.schema import Record
 
@@ -27,18 +29,12 @@ def train(arguments: Namespace) -> None:
     hf_slu.train(
         arguments.data,
         arguments.output,
-        unlabeled=arguments.unlabeled,
         validation=arguments.validation,
-        recipe=arguments.recipe,
-        encoder=arguments.encoder,
+        teacher=arguments.teacher,
         start_from=arguments.start_from,
-        lexicons=arguments.lexicon,
-        augment=arguments.augment and (arguments.augment, arguments.augment_count),
-        seed=arguments.seed,
-        settings=dict(arguments.set),
-        options=_read_options(arguments),
         resume=arguments.resume,
         overwrite=arguments.overwrite,
+        **_recipe_options(arguments),
     )
 
 
@@ -46,23 +42,63 @@ def predict(arguments: Namespace) -> None:
     """Print a JSON record for each utterance, in order."""
     if arguments.texts and arguments.input:
         raise SLUError("Give either utterances or --input, not both.")
-    options = _read_options(arguments)
+    parse = hf_slu.load(arguments.model, arguments.scope_threshold)
     if not arguments.texts and not arguments.input and sys.stdin.isatty():
-        parse = hf_slu.load(arguments.model)  # someone who types wants each answer at once, not in batches
-        records: Iterable[Record] = map(parse, hf_slu.read_texts("-"))
+        records: Iterable[Record] = map(parse, hf_slu.read_texts("-"))  # someone who types wants each answer at once
     else:
-        records = hf_slu.predict(arguments.model, arguments.texts or arguments.input or "-", options)
-    for record in display.counted(records):
-        sys.stdout.write(json_line(record) + "\n")
+        records = hf_slu.predict(parse, arguments.texts or arguments.input or "-", _read_options(arguments))
+    display.records(records)
 
 
 def evaluate(arguments: Namespace) -> None:
-    """Score a model on labeled utterances."""
-    scores = hf_slu.evaluate(arguments.model, arguments.data, _read_options(arguments))
-    if arguments.json:
-        print(json.dumps({name: round(value, 2) for name, value in scores.items()}))
+    """Score a model on labeled utterances, and show where it fails."""
+    _check_report(arguments)
+    data, models = hf_slu.read_corpus(arguments.data, _read_options(arguments)), [arguments.model, arguments.against]
+    result, *rival = (hf_slu.assess(hf_slu.load(one, arguments.scope_threshold), data) for one in models if one)
+    title = f"{Path(arguments.model).name} on {Path(arguments.data).name}"
+    _show(result, result.compare(*rival) if rival else {}, title, arguments)
+
+
+def cross_validate(arguments: Namespace) -> None:
+    """Score a recipe without a test set, by training on parts of the data."""
+    _check_report(arguments)
+    result = hf_slu.cross_validate(arguments.data, arguments.folds, **_recipe_options(arguments))
+    _show(result, {}, f"{arguments.folds}-fold cross-validation on {Path(arguments.data).name}", arguments)
+
+
+def suggest(arguments: Namespace) -> None:
+    """Pick the log lines most worth labeling, with the model's guesses to correct."""
+    if arguments.output:
+        check_output(arguments.output, arguments.overwrite)
+    rows = hf_slu.suggest(
+        arguments.model, arguments.logs, arguments.count, labeled=arguments.labeled, options=_read_options(arguments)
+    )
+    if len(rows) < arguments.count:
+        print(f"The logs have only {len(rows):,} distinct lines that are not labeled yet.", file=sys.stderr)
+    if arguments.output and rows:
+        display.converted(hf_slu.convert(rows, arguments.output, overwrite=arguments.overwrite), arguments.output)
     else:
-        display.scores(scores)
+        display.records(rows)
+
+
+def export(arguments: Namespace) -> None:
+    """Write a model as ONNX, which starts at once and runs without torch."""
+    exported = hf_slu.export(
+        arguments.model,
+        arguments.output,
+        texts=arguments.input,
+        int8=not arguments.float,
+        options=_read_options(arguments),
+        overwrite=arguments.overwrite,
+    )
+    for weights, share in exported.agreements.items():
+        print(f"With {weights} weights, {share:.1%} of {exported.compared:,} answers are equal.", file=sys.stderr)
+    print(f"Wrote {exported.size / 1e6:.1f} MB with {exported.weights} weights to {arguments.output}", file=sys.stderr)
+
+
+def serve(arguments: Namespace) -> None:
+    """Answer over HTTP, also as an NLU server for Rasa."""
+    hf_slu.serve(hf_slu.load(arguments.model, arguments.scope_threshold), arguments.host, arguments.port)
 
 
 def convert(arguments: Namespace) -> None:
@@ -107,6 +143,30 @@ def push(arguments: Namespace) -> None:
 
     if url := hf_slu.push(arguments.model, arguments.repo_id, public=arguments.public, confirm=confirm):
         print(url)
+
+
+def _check_report(arguments: Namespace) -> None:
+    if arguments.report:
+        from hf_slu.evaluation.report import check_report_path
+
+        check_report_path(arguments.report)
+
+
+def _show(result: Assessment, lead: dict[str, Difference], title: str, arguments: Namespace) -> None:
+    (display.assessment_as_json if arguments.json else display.assessment)(result, lead)
+    if arguments.report:
+        result.write_report(arguments.report, title)
+        print(f"Wrote {arguments.report}", file=sys.stderr)
+
+
+def _recipe_options(arguments: Namespace) -> dict[str, Any]:
+    return {
+        **{name: getattr(arguments, name) for name in ("unlabeled", "out_of_scope", "recipe", "encoder", "seed")},
+        "lexicons": arguments.lexicon,
+        "augment": arguments.augment and (arguments.augment, arguments.augment_count),
+        "settings": dict(arguments.set),
+        "options": _read_options(arguments),
+    }
 
 
 def _read_options(arguments: Namespace) -> ReadOptions:

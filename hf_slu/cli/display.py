@@ -1,7 +1,7 @@
 """Results for people. Users' text is shown as text: never as markup, and without control characters."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -13,6 +13,8 @@ from tqdm import tqdm
 from hf_slu.data.checking import Findings
 from hf_slu.data.corpus import Corpus
 from hf_slu.data.rendering import one_line
+from hf_slu.data.writing import json_line
+from hf_slu.evaluation.assessment import Assessment, Difference, LabelScore
 from hf_slu.models.schema import Record, SlotType
 
 
@@ -20,13 +22,40 @@ def ask(question: str) -> bool:
     return Confirm.ask(question, console=Console(stderr=True), default=False)
 
 
-def counted(records: Iterable[Record]) -> Iterable[Record]:
-    """Count on a terminal's stderr, unless the records themselves scroll by there."""
-    return tqdm(records, "Predicting", unit=" lines", delay=5, disable=sys.stdout.isatty() or None)
+def records(rows: Iterable[Record]) -> None:
+    """Print JSON lines, and count them on a terminal's stderr unless they scroll by there themselves."""
+    counted = tqdm(rows, "Predicting", unit=" lines", delay=5, disable=sys.stdout.isatty() or None)
+    sys.stdout.writelines(f"{json_line(row)}\n" for row in counted)
 
 
-def scores(values: Mapping[str, float]) -> None:
-    _table("score", "", {name: f"{value:.2f}" if isinstance(value, float) else value for name, value in values.items()})
+def scores(values: Mapping[str, float], intervals: Mapping[str, tuple[float, float]] | None = None) -> None:
+    ranges = {name: f"{low:.1f} to {high:.1f}" for name, (low, high) in (intervals or {}).items()}
+    rows = {name: [value, ranges.get(name, "")] for name, value in values.items()}
+    _table(["score", "", "95% interval" if ranges else ""], rows)
+
+
+def assessment(result: Assessment, lead: Mapping[str, Difference]) -> None:
+    _table(["intent", *LabelScore._fields], result.intents)
+    _table(["slot", *LabelScore._fields], result.slots)
+    scores(result.scores, result.intervals)
+    rows = {
+        name: [f"{one.difference:+.2f}", f"{one.low:+.1f} to {one.high:+.1f}", f"{one.p:.3f}"]
+        for name, one in lead.items()
+    }
+    _table(["lead over the other model", "", "95% interval", "p"], rows)
+
+
+def assessment_as_json(result: Assessment, lead: Mapping[str, Difference]) -> None:
+    def rounded(values: Mapping[str, float], digits: int = 2) -> dict[str, float]:
+        return {name: round(value, digits) for name, value in values.items()}
+
+    details = {
+        "intervals": {name: [round(edge, 2) for edge in edges] for name, edges in result.intervals.items()},
+        "intents": {name: rounded(one._asdict()) for name, one in result.intents.items()},
+        "slots": {name: rounded(one._asdict()) for name, one in result.slots.items()},
+        "lead": {name: rounded(one._asdict(), 3) for name, one in lead.items()},
+    }
+    print(json_line(rounded(result.scores) | {name: part for name, part in details.items() if part}))
 
 
 def parses(records: Iterable[Record]) -> None:
@@ -49,9 +78,9 @@ def findings(found: Findings) -> None:
         f"{found.utterances:,} utterances, {len(found.intents)} intents, {sum(found.slots.values()):,} slot mentions\n"
     )
     if len(found.splits) > 1:
-        _table("split", "utterances", found.splits)
-    _table("intent", "utterances", found.intents)
-    _table("slot", "mentions", found.slots)
+        _counts("split", "utterances", found.splits)
+    _counts("intent", "utterances", found.intents)
+    _counts("slot", "mentions", found.slots)
     print(f"Problems: {len(found.problems) or 'none'}")
     for problem in found.problems:
         print(one_line(f"{problem.where}: {problem.kind}: {problem.message}"))
@@ -60,9 +89,16 @@ def findings(found: Findings) -> None:
         print(*map(one_line, found.notes), sep="\n")
 
 
-def _table(what: str, unit: str, values: Mapping[str, object]) -> None:
-    table = Table(Column(what, overflow="fold"), Column(unit, justify="right"), box=None, pad_edge=False)
-    for name, value in values.items():
-        table.add_row(Text(one_line(name)), str(value))
-    if values:
+def _counts(what: str, unit: str, counts: Mapping[str, int]) -> None:
+    _table([what, unit], {name: [count] for name, count in counts.items()})
+
+
+def _table(headings: Sequence[str], rows: Mapping[str, Sequence[object]]) -> None:
+    columns = [Column(headings[0], overflow="fold"), *(Column(heading, justify="right") for heading in headings[1:])]
+    table = Table(*columns, box=None, pad_edge=False)
+    for name, cells in rows.items():
+        table.add_row(
+            Text(one_line(name)), *(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells)
+        )
+    if rows:
         Console().print(table, "")

@@ -89,3 +89,11 @@ def _slot(raw: Any, text: str) -> Slot:
     if canonical := _label(raw.get("canonical"), "canonical value"):
         slot["canonical"] = canonical
     return slot
+
+
+def frame(record: Record) -> str:
+    """Return the text with each value replaced by its slot's name."""
+    text = record["text"]
+    for slot in reversed(innermost(record)):
+        text = f"{text[: slot['start']]}[{slot['slot']}]{text[slot['end'] :]}"
+    return text

@@ -30,8 +30,8 @@ class ValueSwapper:
         meanings: dict[str, set[str | None]] = defaultdict(set)
         for row in {(row["text"], row["intent"]): row for row in rows}.values():
             for slot in row["slots"]:
-                counts[row["intent"], _kind(slot)][slot["value"]] += 1
-                everywhere[_kind(slot)][slot["value"]] = None
+                counts[row["intent"], kind_of(slot["slot"])][slot["value"]] += 1
+                everywhere[kind_of(slot["slot"])][slot["value"]] = None
                 meanings[slot["slot"]].add(lexicon.canonical(slot["slot"], slot["value"]))
         self.own = {key: list(found) for key, found in counts.items()}
         self.novelty = {key: list(found.values()).count(1) / found.total() for key, found in counts.items()}
@@ -58,9 +58,9 @@ class ValueSwapper:
     def _candidates(self, intent: str | None, slot: Slot, generator: random.Random) -> list[str] | None:
         if (listed := self.listed.get(slot["slot"])) and generator.random() < 0.5:
             return listed
-        key = intent, _kind(slot)
+        key = intent, kind_of(slot["slot"])
         return self.all.get(key[1]) if generator.random() < self.novelty.get(key, 1) else self.own[key]
 
 
-def _kind(slot: Slot) -> str:
-    return slot["slot"].rpartition(".")[2]
+def kind_of(slot_name: str) -> str:
+    return slot_name.rpartition(".")[2]

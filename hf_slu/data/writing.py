@@ -52,7 +52,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 def json_line(record: Any) -> str:
     """Also escape the characters that `str.splitlines` takes for line ends."""
-    line = json.dumps(record, ensure_ascii=False)
+    line = _as_json(record)
     return line if line.isascii() else line.translate(_LINE_ENDS)
 
 
@@ -126,6 +126,7 @@ def _quoted(text: str) -> str:
     )
 
 
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _WRITERS: dict[str, Callable[[Corpus], Iterator[str]]] = {
     ".jsonl": _json_lines,

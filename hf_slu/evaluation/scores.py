@@ -7,6 +7,8 @@ from typing import NamedTuple
 from hf_slu.models.errors import SLUError
 from hf_slu.models.schema import Record, SlotType
 
+MAIN_SCORES = ("slot_f1", "intent_accuracy", "exact_match")
+
 
 class Parse(NamedTuple):
     """What is compared of one utterance, be it a record or a row of tags."""
@@ -35,12 +37,16 @@ def score_parses(predictions: Sequence[Parse], references: Sequence[Parse]) -> d
     pairs = list(zip(predictions, references, strict=True))
     intents = [(got.intent, want.intent) for got, want in pairs if want.intent is not None]
     has_slots = not intents or any(want.spans for want in references)
-    exact = sum(want.intent in (None, got.intent) and (not has_slots or got.spans == want.spans) for got, want in pairs)
+    exact = sum(is_exact(got, want, has_slots) for got, want in pairs)
     return {
         **(_slot_scores(pairs) if has_slots else {}),
         **(_intent_scores(intents) if intents else {}),
         "exact_match": _percent(exact, len(pairs)),
     }
+
+
+def is_exact(got: Parse, want: Parse, has_slots: bool) -> bool:
+    return want.intent in (None, got.intent) and (not has_slots or got.spans == want.spans)
 
 
 def _slot_scores(pairs: Sequence[tuple[Parse, Parse]]) -> dict[str, float]:

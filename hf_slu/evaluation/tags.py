@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hf_slu.models.parsing import Decoder
+from hf_slu.models.decoding import Decoder
 from hf_slu.models.tagging import IGNORED, tags_to_chunks
 
 from .scores import Parse, score_parses

@@ -44,8 +44,8 @@ class AttentionTagger(SLUPredictor):
     """A BiLSTM, with one attention for the slots and one for the intent."""
 
     def __init__(self, config: SLUConfig, word_parts: int) -> None:
-        super().__init__(config)
         width = 2 * config.hidden_size
+        super().__init__(config, width)
         self.embeddings = WordFeatures(config)
         self.reader = BiLSTM(config.embedding_size, config.hidden_size)
         self.slot_attention, self.intent_attention = Attention(width), Attention(width)

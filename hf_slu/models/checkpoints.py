@@ -10,7 +10,8 @@ from transformers import AutoConfig
 from transformers.utils.logging import set_tqdm_hook
 
 from .errors import SLUError
-from .modeling import SLUPreTrainedModel
+from .features import GRAPH_FILE
+from .modeling import SLUPredictor, SLUPreTrainedModel
 from .registration import MODELS
 from .tokenization import SLUTokenizer
 
@@ -30,6 +31,8 @@ def load_checkpoint(name: str | Path) -> tuple[SLUPreTrainedModel, SLUTokenizer]
     """Load a folder or a Hub id. No code or pickle in it is run."""
     if not Path(name).exists() and (isinstance(name, Path) or name.count("/") != 1 or name.startswith((".", "/"))):
         raise SLUError(f"{name}: there is no such model folder. A model on the Hub is named as owner/name.")
+    if Path(name, GRAPH_FILE).exists():
+        raise SLUError(f"{name} is an exported model, which can only predict. Give the one that it was made from.")
     if Path(name).exists() and not Path(name, "config.json").exists():
         raise SLUError(f"{name} is not a model folder: it has no config.json. If training was cut short, use --resume.")
     try:
@@ -50,4 +53,11 @@ def load_checkpoint(name: str | Path) -> tuple[SLUPreTrainedModel, SLUTokenizer]
         raise SLUError(
             f"The files of the model {name} do not belong together, or one is missing. Copy it again, whole."
         )
+    return model, tokenizer
+
+
+def load_predictor(name: str | Path) -> tuple[SLUPredictor, SLUTokenizer]:
+    model, tokenizer = load_checkpoint(name)
+    if not isinstance(model, SLUPredictor):
+        raise SLUError(f"{name} is a generator, and this needs a model that predicts intents and slots.")
     return model, tokenizer

@@ -1,13 +1,15 @@
 """Turn texts into the arrays that models read. Free of torch."""
 
 import json
+import string
 import zlib
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import lru_cache
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -15,16 +17,21 @@ from tokenizers import Tokenizer
 from .errors import SLUError, TooLongError
 from .lexicon import Lexicon
 from .pieces import PieceAligner
-from .words import Span, fold, is_han_or_kana, is_punctuation, is_unspaced, split_words
+from .words import Span, fold, is_han_or_kana, is_punctuation, is_spaced_text, is_unspaced, split_words
 
 PAD, UNKNOWN = "[PAD]", "[UNK]"  # no word can equal these, as brackets are words of their own
 PAD_ID, UNKNOWN_ID = 0, 1
 SPELLING_BUCKETS = 8192
 SPELLING_FEATURES = 9  # those of `spell`, and the spacing
 MAX_WORDS = 2048
-VOCABULARY_FILE, PIECES_FILE = "words.json", "pieces.json"
+VOCABULARY_FILE, PIECES_FILE, GRAPH_FILE = "words.json", "pieces.json", "model.onnx"
 _CLOSING = " $"  # ends the vocabulary entry of a mark that closes its utterance
 _SPACED, _ATTACHED = 1, 2
+_TRAILING = string.punctuation + " "
+_CACHED_RUNS, _CACHED_TEXT = 2**15, 600  # entries; characters of a text whose runs may be among them
+# A word is packed as int64s: its id, its spelling features, its range of pieces, and the pieces that it moves past.
+_SPELLING, _RANGE, _ADVANCE = slice(1, 1 + SPELLING_FEATURES), slice(-3, -1), -1
+_WORD_WIDTH = SPELLING_FEATURES + 4
 
 
 class Words(NamedTuple):
@@ -33,27 +40,29 @@ class Words(NamedTuple):
 
 
 class Utterance(NamedTuple):
-    """A text as a model sees it."""
+    """A text as a model sees it. Its numbers are packed, so that a batch is built by joining bytes."""
 
     text: str
     spans: list[Span]
-    word_ids: list[int]
-    spellings: list[tuple[int, ...]]
-    spacing: list[int]
-    piece_ids: list[int]
-    piece_ranges: list[Span]
-
-    @property
-    def size(self) -> int:
-        """The length that decides the cost of a batch."""
-        return len(self.piece_ids or self.spans)
+    size: int  # the length that decides the cost of a batch: its pieces, or without any its words
+    words: bytes
+    pieces: bytes
 
 
-def read_words(text: str) -> Words:
+class _Run(NamedTuple):
+    """A stretch of text that reads the same wherever it stands."""
+
+    spans: list[Span]
+    stride: int
+    words: bytes
+    pieces: bytes
+
+
+def read_words(text: str, closes: bool = True) -> Words:
     """Split and fold a text. Marks at its end are told apart from the same marks within it."""
     spans = split_words(text)
     forms = [fold(text[start:end]) for start, end in spans]
-    for position in reversed(range(len(forms))):
+    for position in reversed(range(len(forms) * closes)):
         if not is_punctuation(forms[position]):
             break
         forms[position] += _CLOSING
@@ -64,7 +73,7 @@ def bare(form: str) -> str:
     return form.removesuffix(_CLOSING)
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**14)
 def spell(form: str) -> tuple[int, ...]:
     """Hash a word, its affixes and its shape, so that a word outside the vocabulary has a vector."""
     word = bare(form)
@@ -83,17 +92,25 @@ class Featurizer:
 
     def __init__(self, words: Iterable[str] = (), pieces: Tokenizer | None = None, max_pieces: int = 512) -> None:
         self.ids = {PAD: PAD_ID, UNKNOWN: UNKNOWN_ID}
-        self.add_words(words)
         self.aligner = PieceAligner(pieces) if pieces else None
         self.max_pieces = max_pieces
         self.lexicon = Lexicon()
+        self.add_words(words)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_known_run"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.add_words(())
 
     def add_words(self, words: Iterable[str]) -> None:
         for word in words:
             self.ids.setdefault(word, len(self.ids))
+        self._known_run = lru_cache(_CACHED_RUNS)(self._read_run)
 
-    def words(self, text: str) -> Words:
-        spans, forms = read_words(text)
+    def words(self, text: str, closes: bool = True) -> Words:
+        spans, forms = read_words(text, closes)
         kept = [at for at, form in enumerate(forms) if form in self.ids or not is_punctuation(form)]
         if len(kept) == len(forms):
             return Words(spans, forms)
@@ -102,28 +119,60 @@ class Featurizer:
     def read(self, text: str) -> Utterance:
         if not isinstance(text, str):
             raise SLUError(f"An utterance must be a string, not {text!r:.60}.")
-        spans, forms = self.words(text)
-        _check_length(text, len(spans), MAX_WORDS, "words")
+        body = text.rstrip(_TRAILING)
+        if len(text) <= _CACHED_TEXT and body[-1:].isalnum() and is_spaced_text(text):
+            *inner, last = body.split(" ")
+            runs = [*map(self._known_run, inner), self._known_run(last + text[len(body) :], True)]
+        else:
+            runs = [self._read_run(text, True)]
+        spans, offset = [], 0
+        for own, stride, _, _ in runs:
+            for start, end in own:
+                spans.append((offset + start, offset + end))
+            offset += stride
+        _, _, words, cuts = zip(*runs, strict=False)
+        if self.aligner is None:
+            return Utterance(text, spans, _checked(text, len(spans), MAX_WORDS, "words"), b"".join(words), b"")
+        pieces = b"".join((self.aligner.opening, *cuts, self.aligner.closing))
+        _checked(text, len(spans), MAX_WORDS, "words")
+        size = _checked(text, len(pieces) // 8, self.max_pieces, "word pieces")
+        return Utterance(text, spans, size, b"".join(words), pieces)
+
+    def can_read(self, text: str) -> bool:
+        """Whether the text has words, and not too many."""
+        try:
+            return bool(self.read(text).spans)
+        except TooLongError:
+            return False
+
+    def _read_run(self, text: str, closes: bool = False) -> _Run:
+        spans, forms = self.words(text, closes)
+        _checked(text, len(spans), MAX_WORDS, "words")
         spacing = _spacing(text, spans)
-        piece_ids, piece_ranges = self.aligner.align(_groups(forms, spacing)) if self.aligner else ([], [])
-        _check_length(text, len(piece_ids), self.max_pieces, "word pieces")
-        word_ids = [self.ids.get(form, UNKNOWN_ID) for form in forms]
-        return Utterance(text, spans, word_ids, list(map(spell, forms)), spacing, piece_ids, piece_ranges)
+        pieces, ranges = self.aligner.align(_groups(forms, spacing)) if self.aligner else ([], [(0, 0)] * len(forms))
+        words = array("q")
+        for form, space, (first, stop) in zip(forms, spacing, ranges, strict=True):
+            words.extend((self.ids.get(form, UNKNOWN_ID), *spell(form), space, first, stop, 0))
+        if words:
+            words[_ADVANCE] = len(pieces)
+        return _Run(spans, len(text) + 1, words.tobytes(), array("q", pieces).tobytes())
 
     def batch(self, utterances: Sequence[Utterance]) -> dict[str, np.ndarray]:
         """Pad utterances into the inputs of a model's `forward`."""
-        mask = _prefix_mask([len(row.spans) for row in utterances])
-        spellings = _pad([row.spellings for row in utterances], mask, SPELLING_FEATURES - 1)
+        words = _pad([row.words for row in utterances], _WORD_WIDTH)
+        mask = np.minimum(words[..., 0], 1)
         inputs = {
-            "input_ids": _pad([row.word_ids for row in utterances], mask),
-            "attention_mask": mask.astype(np.int64),
-            "spelling_ids": np.dstack([spellings, _pad([row.spacing for row in utterances], mask)]),
+            "input_ids": words[..., 0].copy(),
+            "attention_mask": mask,
+            "spelling_ids": words[..., _SPELLING].copy(),
         }
         if self.aligner:
-            piece_mask = _prefix_mask([len(row.piece_ids) for row in utterances])
-            inputs["piece_ids"] = _pad([row.piece_ids for row in utterances], piece_mask)
-            inputs["piece_mask"] = piece_mask.astype(np.int64)
-            inputs["piece_ranges"] = _pad([row.piece_ranges for row in utterances], mask, 2)
+            advances = words[..., _ADVANCE, None]
+            offsets = advances.cumsum(1) - advances + len(self.aligner.opening) // 8
+            pieces = inputs["piece_ids"] = _pad([row.pieces for row in utterances], 1)[..., 0]
+            present = np.arange(pieces.shape[1]) < np.array([[row.size] for row in utterances])
+            inputs["piece_mask"] = present.astype(np.int64)
+            inputs["piece_ranges"] = (words[..., _RANGE] + offsets) * mask[..., None]
         return inputs
 
     def save(self, folder: Path) -> list[Path]:
@@ -143,12 +192,13 @@ class Featurizer:
         return featurizer
 
 
-def _check_length(text: str, length: int, limit: int, unit: str) -> None:
+def _checked(text: str, length: int, limit: int, unit: str) -> int:
     if length > limit:
         raise TooLongError(
             f"The utterance that starts {text[:40]!r} has {length:,} {unit}, and this model reads at most "
             f"{limit:,}. Split it into sentences."
         )
+    return length
 
 
 def _spacing(text: str, spans: Sequence[Span]) -> list[int]:
@@ -173,12 +223,8 @@ def _groups(forms: Sequence[str], spacing: Sequence[int]) -> list[tuple[str, ...
     return [tuple(form for _, form in members) for _, members in groupby(keys, key=lambda key: key[0])]
 
 
-def _prefix_mask(lengths: list[int]) -> np.ndarray:
-    return np.arange(max(*lengths, 1)) < np.array(lengths)[:, None]
-
-
-def _pad(rows: Sequence[Sequence], mask: np.ndarray, *width: int) -> np.ndarray:
-    values = chain.from_iterable(rows)
-    padded = np.zeros((*mask.shape, *width), dtype=np.int64)
-    padded[mask] = np.fromiter(chain.from_iterable(values) if width else values, np.int64).reshape(-1, *width)
-    return padded
+def _pad(rows: list[bytes], width: int) -> np.ndarray:
+    """Unpack rows of int64s as `[rows, longest, width]`, with zeros after each."""
+    longest = max(8 * width, *map(len, rows))
+    padded = bytearray().join([row.ljust(longest, b"\0") for row in rows])
+    return np.frombuffer(padded, np.int64).reshape(len(rows), -1, width)

@@ -8,6 +8,7 @@ import regex
 import torch
 from torch import Tensor, nn
 
+from .calibration import Calibration
 from .configuration import SLUConfig
 from .schema import SlotType
 
@@ -84,3 +85,29 @@ class SlotPrior(nn.Module):
         plausibility = torch.where(self.mentions > 0, 1.0, novelty[:, None])
         penalties = (intents @ plausibility).log()
         return nn.functional.pad(torch.stack([penalties, penalties], 2).flatten(1), (1, 0))[:, None]
+
+
+class Trust(nn.Module):
+    """What is fitted to a trained model: the direction of each intent's utterances, and the `Calibration`.
+
+    Both are buffers, so that checkpoints carry them along with the weights that they belong to.
+    """
+
+    directions: Tensor
+    numbers: Tensor
+
+    def __init__(self, config: SLUConfig, utterance_size: int) -> None:
+        super().__init__()
+        self.register_buffer("directions", torch.zeros(max(len(config.intents), 1), utterance_size))
+        self.register_buffer("numbers", torch.tensor(Calibration()))
+
+    @property
+    def calibration(self) -> Calibration:
+        return Calibration(*self.numbers.tolist())
+
+    def change(self, **numbers: float) -> None:
+        self.numbers.copy_(torch.tensor(self.calibration._replace(**numbers)))
+
+    def forward(self, utterances: Tensor) -> Tensor:
+        """Return each row's closeness: its cosine to the nearest intent."""
+        return (utterances @ self.directions.T).amax(1) / utterances.norm(dim=1).clamp(min=1e-6)

@@ -1,6 +1,8 @@
 """A pretrained encoder beside the shared-private tagger."""
 
+import contextlib
 import copy
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -8,7 +10,7 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
 from .batch import Batch
-from .heads import Scores, SLUHeads
+from .heads import Scores, SLUHeads, Trust
 from .layers import dropout, masked_mean, pool_pieces
 from .modeling import SUPERVISED, Phase, SLUOutput
 from .shared_private import SharedPrivateConfig, SharedPrivateModel
@@ -35,8 +37,8 @@ class HybridConfig(SharedPrivateConfig):
     encoder_name: str | None = None
     mask_piece_id: int | None = None
     piece_masking: float = 0.1
-    tagger_slot_weight: float = 0.4
-    tagger_intent_weight: float = 0.25
+    tagger_slot_weight: float = 0.3
+    tagger_intent_weight: float = 0.15
     discriminator: str | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -67,12 +69,27 @@ class HybridModel(SharedPrivateModel):
             self.encoder.pooler = None
         width = config.encoder_config.hidden_size
         self.encoder_heads = SLUHeads(config, 2 * width + 2, width)
+        self.trust = Trust(config, width)
         self.post_init()
         self.freeze_pieces()
 
     def freeze_pieces(self) -> None:
         """Few labels would move few pieces, away from all the others. It also saves much of an update's time."""
         self.encoder.get_input_embeddings().requires_grad_(False)
+
+    @contextlib.contextmanager
+    def lower_half_frozen(self) -> Iterator[None]:
+        """Train only the encoder's upper layers, which saves a third of a step."""
+        count = getattr(self.encoder.config, "num_hidden_layers", 0)
+        stacks = [part for part in self.encoder.modules() if isinstance(part, nn.ModuleList) and len(part) == count]
+        below = nn.ModuleList([getattr(self.encoder, "embeddings", nn.Identity())])
+        below.extend(stacks[0][: count // 2] if stacks else ())
+        frozen = [parameter.requires_grad_(False) for parameter in below.parameters() if parameter.requires_grad]
+        try:
+            yield
+        finally:
+            for parameter in frozen:
+                parameter.requires_grad_()
 
     def phases(self) -> list[Phase]:
         self.freeze_pieces()  # loading a checkpoint thaws every parameter

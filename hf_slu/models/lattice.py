@@ -1,6 +1,29 @@
 """Search and sum over tag sequences, in numpy. Rows come longest first, so finished ones drop off the end."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
+
+_FLOOR = -80.0  # nats behind a word's best tag; lower scores would underflow in float32
+_RESCALE_EVERY = 6  # words; float64 has room for this many poor scores in a row
+
+
+class Decoded(NamedTuple):
+    """Lists for each row, with an entry for each word. Products of the probabilities give that of any span.
+
+    Attributes:
+        paths: The best tags. Padding gets O.
+        at: The probability of the word's tag.
+        going_on: Given that tag, the probability of the next word's.
+        ending: Given that tag, the probability that the next word does not continue the slot.
+    """
+
+    paths: list[list[int]]
+    at: list[list[float]]
+    going_on: list[list[float]]
+    ending: list[list[float]]
 
 
 class Lattice:
@@ -10,13 +33,16 @@ class Lattice:
         self.transitions = transitions
         self.incoming = np.ascontiguousarray(transitions.T)
         self.steps = np.exp(transitions.astype(np.float64))
+        self.steps_back = np.ascontiguousarray(self.steps.T)
+        self.inside_tags = np.arange(len(transitions)) + np.arange(len(transitions)) % 2
         self.begin_to_inside = transitions.diagonal(1)[1::2]
         self.inside_to_inside = transitions.diagonal()[2::2]
         # Any tag may precede O or a B. One that trails the best by more than this never wins there.
         opening = np.concatenate([transitions[:, :1], transitions[:, 1::2]], axis=1)
+        self.strict = bool(np.isinf(transitions).any())
         self.margin = np.ptp(opening, axis=0).max()
 
-    def best_paths(self, emissions: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    def best_paths(self, emissions: np.ndarray, lengths: Sequence[int] | np.ndarray) -> np.ndarray:
         """Viterbi, at a cost near linear in the number of tags. Padding gets O."""
         scores = [emissions[:, 0] + self.transitions[0]]
         for position, live in enumerate(_live_rows(lengths)[1:], 1):
@@ -24,9 +50,9 @@ class Lattice:
             rows, tags = np.nonzero(previous >= previous.max(1, keepdims=True) - self.margin)
             candidates = previous[rows, tags, None] + self.transitions[tags]
             best = np.maximum.reduceat(candidates, np.searchsorted(rows, np.arange(live)))
-            best[:, 2::2] = np.maximum(
-                previous[:, 1::2] + self.begin_to_inside, previous[:, 2::2] + self.inside_to_inside
-            )
+            if self.strict:  # an I has two predecessors, which may both be further behind
+                inside = previous[:, 1::2] + self.begin_to_inside, previous[:, 2::2] + self.inside_to_inside
+                best[:, 2::2] = np.maximum(*inside)
             scores.append(best + emissions[:live, position])
         paths = np.zeros(emissions.shape[:2], dtype=np.int64)
         following = paths[:0, 0]
@@ -35,41 +61,72 @@ class Lattice:
             following = paths[: len(score), position] = score.argmax(1)
         return paths
 
-    def path_probabilities(
-        self, emissions: np.ndarray, lengths: np.ndarray, paths: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return three probabilities for each position of `paths`.
+    def best_few(self, emissions: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Beam search on rows of one length. Return `[rows, count]` scores, best first, and their paths."""
+        rows = np.arange(len(emissions))[:, None]
+        scores, paths = np.zeros((len(rows), 1), np.float32), np.zeros((len(rows), 1, 1), np.int64)
+        for emission in emissions.swapaxes(0, 1):
+            grown = (scores[..., None] + self.transitions[paths[..., -1]] + emission[:, None]).reshape(len(rows), -1)
+            kept = np.argpartition(-grown, min(2 * count, grown.shape[1] - 1))[:, : 2 * count]
+            parents, tags = np.divmod(kept, emission.shape[1])
+            scores, paths = grown[rows, kept], np.dstack([paths[rows, parents], tags])
+        best = np.argsort(-scores, kind="stable")[:, :count]
+        return scores[rows, best], paths[rows, best, 1:]
 
-        They are: of its tag; of its tag given the one before; and, given its tag, that the next
-        word does not continue the slot. Products of these give the probability of any span.
+    def decode(self, emissions: np.ndarray, lengths: Sequence[int]) -> Decoded:
+        """Find the best paths and their probabilities.
+
+        A path with over half of the probability is the best, so most rows need no search beyond the sums.
         """
-        factors = np.exp(emissions - emissions.max(2, keepdims=True), dtype=np.float64)
         live_rows = _live_rows(lengths)
-        forward, backward = np.ones_like(factors), np.ones_like(factors)
-        totals = np.ones((*paths.shape, 1))
-        reach = self.steps[:1]
-        for position, live in enumerate(live_rows):
-            weights = reach[:live] * factors[:live, position]
-            totals[:live, position] = weights.sum(1, keepdims=True)
-            forward[:live, position] = weights / totals[:live, position]
-            reach = forward[:live, position] @ self.steps
-        factors /= totals
-        for position, live in reversed(list(enumerate(live_rows))[1:]):
-            backward[:live, position - 1] = (factors[:live, position] * backward[:live, position]) @ self.steps.T
+        marginals, onward, backward = self._sum_paths(emissions[:, : lengths[0]], live_rows)
+        present = np.arange(lengths[0])[:, None] < np.asarray(lengths)
+        places = np.arange(0, marginals.size, marginals.shape[2]).reshape(present.shape)
 
-        rows, positions = np.arange(len(paths))[:, None], np.arange(paths.shape[1])[None]
-        here, later = (rows, positions, paths), positions[:, 1:]
+        def probabilities(paths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            here, tags = places + paths, paths[:-1]
+            following = np.stack([paths[1:], self.inside_tags[tags]])
+            shares = np.zeros((2, *paths.shape))
+            weights = self.steps[tags, following] * onward.take(places[1:] + following)
+            np.divide(weights, backward.take(here[:-1]), out=shares[:, :-1], where=present[1:])
+            return marginals.take(here) / marginals.sum(2), shares[0], 1 - shares[1]
 
-        def follows(tags: np.ndarray) -> np.ndarray:
-            step = self.steps[paths[:, :-1], tags] * factors[rows, later, tags] * backward[rows, later, tags]
-            return np.where(later < lengths[:, None], step / backward[here][:, :-1], 0)
+        paths = marginals.argmax(2) * present
+        at, going_on, ending = probabilities(paths)
+        if (unsure := (at[0] * going_on[:-1].prod(0, where=present[1:]) <= 0.5).nonzero()[0]).size:
+            paths[:, unsure] = self.best_paths(emissions[unsure, : lengths[0]], [lengths[row] for row in unsure]).T
+            at, going_on, ending = probabilities(paths)
+        return Decoded(paths.T.tolist(), at.T.tolist(), going_on.T.tolist(), ending.T.tolist())
 
-        given_previous, ends = np.ones(paths.shape), np.ones(paths.shape)
-        given_previous[:, 1:] = follows(paths[:, 1:])
-        ends[:, :-1] -= follows(paths[:, :-1] + paths[:, :-1] % 2)
-        return forward[here] * backward[here], given_previous, ends
+    def _sum_paths(self, emissions: np.ndarray, live_rows: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Forward-backward. Each result is `[words, rows, tags]`, and right up to a factor for each word and row.
+
+        They are the weights of all paths through a tag, of those from it on, and of those after it.
+        """
+        factors = np.exp(np.maximum(emissions - emissions.max(2, keepdims=True), _FLOOR))
+        onward = factors.swapaxes(0, 1).astype(np.float64, order="C")
+        forward, backward = onward.copy(), np.ones_like(onward)
+        reached = forward[0]
+        reached *= self.steps[0]
+        for position in range(1, len(live_rows)):
+            live = live_rows[position]
+            weights, reached = reached[:live].dot(self.steps), forward[position, :live]
+            reached *= weights
+            if not position % _RESCALE_EVERY:
+                reached /= reached.sum(1, keepdims=True)
+        for position in range(len(live_rows) - 1, 0, -1):
+            live = live_rows[position]
+            ahead, before = onward[position, :live], onward[position - 1, :live]
+            if not position % _RESCALE_EVERY:
+                ahead /= ahead.sum(1, keepdims=True)
+            before *= ahead.dot(self.steps_back, out=backward[position - 1, :live])
+        forward *= backward
+        return forward, onward, backward
 
 
-def _live_rows(lengths: np.ndarray) -> list[int]:
+def _live_rows(lengths: Sequence[int] | np.ndarray) -> list[int]:
     """Count, for each position, the rows that reach it."""
-    return (lengths[:, None] > np.arange(lengths[0])).sum(0).tolist()
+    if lengths[0] == lengths[-1]:
+        return [len(lengths)] * lengths[0]
+    rising = list(lengths[::-1])
+    return [len(rising) - bisect_right(rising, position) for position in range(lengths[0])]

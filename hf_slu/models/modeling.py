@@ -14,9 +14,10 @@ from transformers.utils import ModelOutput
 from .batch import Batch
 from .configuration import SLUConfig
 from .crf import CRF
+from .decoding import Decoder
 from .features import Featurizer
-from .heads import Scores, SlotPrior
-from .parsing import Decoder, Parser
+from .heads import Scores, SlotPrior, Trust
+from .parsing import Parser
 from .schema import Record, SlotType
 from .shipping import PrivateByDefault
 from .tagging import IGNORED, allowed_transitions
@@ -143,10 +144,11 @@ class SLUPreTrainedModel(PrivateByDefault, PreTrainedModel):
 class SLUPredictor(SLUPreTrainedModel):
     """A model that finds intents and slots. A subclass gives the scores; the rest is here."""
 
-    def __init__(self, config: SLUConfig) -> None:
+    def __init__(self, config: SLUConfig, utterance_size: int) -> None:
         super().__init__(config)
         self.crf = CRF(config.tag_count) if config.use_crf else None
         self.slot_prior = SlotPrior(config)
+        self.trust = Trust(config, utterance_size)
 
     @property
     def batch_words(self) -> int:
@@ -165,6 +167,11 @@ class SLUPredictor(SLUPreTrainedModel):
         if self.crf is not None and not self.training:
             logits = self.crf.log_marginals(emissions, batch.mask)
         return SLUOutput(logits=logits, intent_logits=scores.intents, emissions=emissions, losses=losses)
+
+    def predictions(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """Return what a `Decoder` turns into records. This is all that an exported model computes."""
+        scores = self.scores(batch)
+        return self.emissions(scores), scores.intents, self.trust(scores.utterances)
 
     def emissions(self, scores: Scores) -> Tensor:
         return scores.tags + self.tag_penalties(scores.intents.softmax(1))
@@ -210,16 +217,15 @@ class SLUPredictor(SLUPreTrainedModel):
         return self.crf.transitions().numpy(force=True)
 
     def record_decoder(self) -> Decoder:
-        return Decoder(self.config.intents, self.config.slot_types, self.transitions())
+        return Decoder(self.config.intents, self.config.slot_types, self.transitions(), self.trust.calibration)
 
     def parser(self, featurizer: Featurizer) -> Parser:
         """Return a parser over the model as it is now. Build a new one after further training."""
-        self.eval()
+        device = self.eval().device
 
         @torch.inference_mode()
         def scorer(inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
-            scores = self.scores(Batch.of(inputs, self.device))
-            return [part.float().numpy(force=True) for part in (self.emissions(scores), scores.intents)]
+            return [part.float().numpy(force=True) for part in self.predictions(Batch.of(inputs, device))]
 
         return Parser(featurizer, scorer, self.record_decoder(), self.batch_words)
 

@@ -1,5 +1,6 @@
 """Align a pretrained encoder's word pieces with our words."""
 
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -17,21 +18,22 @@ class PieceAligner:
         tokenizer.no_truncation()
         probe = tokenizer.encode("a")
         first, last = probe.special_tokens_mask.index(0), probe.special_tokens_mask[::-1].index(0)
-        self.opening, self.closing = probe.ids[:first], probe.ids[len(probe.ids) - last :]
-        self._cut = lru_cache(maxsize=2**16)(self._cut_group)
+        around = probe.ids[:first], probe.ids[len(probe.ids) - last :]
+        self.opening, self.closing = (array("q", ids).tobytes() for ids in around)
+        self._cut = lru_cache(maxsize=2**14)(self._cut_group)
 
     def __reduce__(self) -> tuple[type, tuple[Tokenizer]]:
         return type(self), (self.tokenizer,)  # for data loader workers, without the cache
 
     def align(self, groups: Sequence[tuple[str, ...]]) -> tuple[list[int], list[Span]]:
-        """Return an utterance's piece ids, and the range of pieces that each word overlaps."""
-        ids = list(self.opening)
+        """Return the piece ids, without the special ones, and the range of pieces that each word overlaps."""
+        ids: list[int] = []
         ranges = []
         for group in groups:
             group_ids, group_ranges = self._cut(group)
             ranges += [(len(ids) + first, len(ids) + stop) for first, stop in group_ranges]
             ids += group_ids
-        return ids + self.closing, ranges
+        return ids, ranges
 
     def _cut_group(self, words: tuple[str, ...]) -> tuple[list[int], list[Span]]:
         # Byte-level BPE marks the start of a word by the space before it; the others ignore that space.

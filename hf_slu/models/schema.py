@@ -29,6 +29,8 @@ class Record(TypedDict):
     slots: list[Slot]
     confidence: NotRequired[float]
     intent_ranking: NotRequired[list[RankedIntent]]
+    in_scope: NotRequired[bool]
+    scope_score: NotRequired[float]
     synthetic: NotRequired[bool]
 
 

@@ -94,13 +94,13 @@ class SharedPrivateModel(SLUPredictor):
     config: SharedPrivateConfig
 
     def __init__(self, config: SharedPrivateConfig) -> None:
-        super().__init__(config)
+        tagger_size = 2 * config.hidden_size * (config.tagger_space + config.shared_space)
+        super().__init__(config, 2 * tagger_size)
         sizes, directions = (config.embedding_size, config.hidden_size), config.lm_directions
         self.embeddings = WordFeatures(config)
         self.tagger_space = BiLSTM(*sizes) if config.tagger_space else None
         self.shared_space = BiLSTM(*sizes) if config.shared_space else None
         self.lm_space = BiLSTM(*sizes, backward=directions == 2) if config.lm_space and directions else None
-        tagger_size = 2 * config.hidden_size * (config.tagger_space + config.shared_space)
         self.heads = SLUHeads(config, tagger_size, 2 * tagger_size)
         self.lm_heads = nn.ModuleList(_lm_head(config) for _ in range(directions))
         self.discriminator = Discriminator(config) if config.discriminator else None

@@ -21,6 +21,7 @@ _WORD = regex.compile(
 )
 _UNSPACED_START = regex.compile(f"[{_UNSPACED}]")
 _HAN_OR_KANA_START = regex.compile(f"[{_HAN_AND_KANA}]")
+_CROSSES_SPACES = regex.compile(rf"[{_UNSPACED}\p{{Grapheme_Cluster_Break=Prepend}}]")
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--", "\u00ad")
 
 
@@ -46,6 +47,11 @@ def is_punctuation(word: str) -> bool:
 
 def is_unspaced(word: str) -> bool:
     return _UNSPACED_START.match(word) is not None
+
+
+def is_spaced_text(text: str) -> bool:
+    """Whether what stands between two spaces can be read without looking past them."""
+    return text.isascii() or _CROSSES_SPACES.search(text) is None
 
 
 def is_han_or_kana(word: str) -> bool:

@@ -1,27 +1,32 @@
-"""Load a model, predict with it and score it."""
+"""Load a model, and predict with it."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hf_slu.data.corpus import TEST, VALIDATION, ReadOptions
-from hf_slu.data.loading import read_corpus
-from hf_slu.data.record import innermost
+from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.texts import located_texts
-from hf_slu.evaluation.scores import score
+from hf_slu.models.calibration import DEFAULT_SCOPE_THRESHOLD
 from hf_slu.models.errors import SLUError, TooLongError
+from hf_slu.models.features import GRAPH_FILE
+from hf_slu.models.parsing import check_scope_threshold
 from hf_slu.models.schema import Record
 
 
-def load(model: Any) -> Any:
-    """Return the `slu` pipeline of a folder or a Hub id. A loaded one is passed through."""
+def load(model: Any, scope_threshold: float = DEFAULT_SCOPE_THRESHOLD) -> Any:
+    """Return the pipeline of a folder or Hub id, or the runtime of an export. A loaded one is passed through."""
     if not isinstance(model, str | Path):
         return model
-    from hf_slu.models.checkpoints import load_checkpoint
+    check_scope_threshold(scope_threshold)
+    if Path(model, GRAPH_FILE).exists():
+        from .runtime import SLURuntime
+
+        return SLURuntime(model, scope_threshold=scope_threshold)
+    from hf_slu.models.checkpoints import load_predictor
     from hf_slu.models.pipeline import SLUPipeline
 
-    loaded, tokenizer = load_checkpoint(model)
-    return SLUPipeline(model=loaded, tokenizer=tokenizer, task="slu")
+    loaded, tokenizer = load_predictor(model)
+    return SLUPipeline(model=loaded, tokenizer=tokenizer, task="slu", scope_threshold=scope_threshold)
 
 
 def predict(model: Any, texts: Any, options: ReadOptions | None = None) -> Iterator[Record]:
@@ -37,10 +42,3 @@ def predict(model: Any, texts: Any, options: ReadOptions | None = None) -> Itera
         yield from load(model)(tracked())
     except TooLongError as error:
         raise SLUError(f"{where}: {error}") from None
-
-
-def evaluate(model: Any, data: Any, options: ReadOptions | None = None) -> dict[str, float]:
-    """Score on the test split, if `data` has several. Of nested spans the innermost count, as in training."""
-    rows = [example.record for example in read_corpus(data, options).choose(TEST, VALIDATION)]
-    references: list[Record] = [{**row, "slots": innermost(row)} for row in rows]
-    return {"utterances": len(rows), **score(predict(model, rows), references)}

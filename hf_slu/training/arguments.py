@@ -19,6 +19,8 @@ class SLUTrainingArguments(TrainingArguments):
         value_swap_rate: How often a slot's value is replaced by another one of that slot. By default
             half of the time if the tokenizer has a lexicon, whose values are learned this way, and else never.
         group_rows_by_length: Whether a batch holds rows of similar length, which saves padding.
+        calibrate: Whether confidences and scope are fitted anew. Without an `eval_dataset`, some rows then
+            join training only for its last third.
     """
 
     learning_rate: float = 3e-3
@@ -29,6 +31,7 @@ class SLUTrainingArguments(TrainingArguments):
     per_device_text_batch_size: int = 32
     value_swap_rate: float | None = None
     group_rows_by_length: bool = True
+    calibrate: bool = True
     warmup_steps: float = 0.05
     max_grad_norm: float = 5.0
     logging_steps: float = 50

@@ -84,9 +84,12 @@ def new_rows(
 
 def train_generator(job: Job, config: dict[str, Any]) -> Learner:
     learner = job.new_recurrent_learner(DVAEModel, config, log_words=False)
-    steps = min(max(2 * len(job.rows), 800), 4000)
+    steps = min(max(2 * len(job.rows), 1600), 4000)
     batch_size = 16 if len(job.rows) < 1000 else 32
-    job.fit(learner, "Generator", steps, learning_rate=5e-3, per_device_train_batch_size=batch_size, value_swap_rate=0)
+    # Swapping keeps a decoder of few rows from learning each value as a part of its one sentence.
+    job.fit(
+        learner, "Generator", steps, learning_rate=5e-3, per_device_train_batch_size=batch_size, value_swap_rate=0.75
+    )
     return learner
 
 
@@ -95,7 +98,7 @@ def _writer(job: Job, method: str, saved: str | Path | None) -> Writer:
         swap = ValueSwapper(job.rows, job.settings.get("value_swap_rate", 0.75), job.lexicon)
         job.settings.check_all_taken()
         return lambda sources, generator: [swap(row, generator) for row in sources]
-    beams, temperature = job.settings.get("beams", 0), job.settings.get("temperature", 1.0)
+    beams, temperature = job.settings.get("beams", 0), job.settings.get("temperature", 0.9)
     if not temperature or temperature < 0:
         raise SLUError("temperature must be above 0.")
     learner = Learner(*load_checkpoint(saved)) if saved else train_generator(job, GENERATORS[method])

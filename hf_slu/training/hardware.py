@@ -3,10 +3,16 @@
 import time
 
 import torch
+from accelerate import PartialState
 
 
 def has_gpu() -> bool:
     return torch.cuda.is_available()
+
+
+def processes() -> PartialState:
+    """Return the processes that share the run."""
+    return PartialState(cpu=not has_gpu())
 
 
 def bf16_is_faster() -> bool:

@@ -13,7 +13,8 @@ from hf_slu.data.lexicon_files import read_lexicon
 from hf_slu.data.loading import read_corpus
 from hf_slu.data.logs import MAX_LOG_CHARACTERS, LogSample, sample_logs
 from hf_slu.data.record import innermost
-from hf_slu.data.texts import read_texts
+from hf_slu.data.texts import located_texts, read_texts
+from hf_slu.models.calibration import OUT_OF_SCOPE
 from hf_slu.models.errors import SLUError
 from hf_slu.models.lexicon import Lexicon
 from hf_slu.models.schema import Record
@@ -34,7 +35,14 @@ class Intake:
     remarks: list[str]
 
 
-def take_in(data: Any, unlabeled: Any, validation: Any, lexicons: Sequence[str | Path], options: ReadOptions) -> Intake:
+def take_in(
+    data: Any,
+    unlabeled: Any,
+    validation: Any,
+    lexicons: Sequence[str | Path],
+    options: ReadOptions,
+    out_of_scope: Any = None,
+) -> Intake:
     corpus = read_corpus(data, options)
     examples = corpus.choose(TRAIN)
     if not any(record["intent"] or record["slots"] for record, _, _ in examples):
@@ -42,16 +50,21 @@ def take_in(data: Any, unlabeled: Any, validation: Any, lexicons: Sequence[str |
     remarks = _remarks(corpus, examples)
     for path in lexicons:
         corpus.lexicon.update(read_lexicon(path))
+    others = replace(options, split=None)
+    if out_of_scope is not None:
+        texts = [(where, text) for where, text in located_texts(out_of_scope, others) if text.strip()]
+        examples = examples + [
+            Example({"text": text, "intent": OUT_OF_SCOPE, "slots": []}, where, None) for where, text in texts
+        ]
     rows = _canonical_order(examples)
     remarks += unused_entries(corpus, rows)
 
     held_out = corpus.splits.get(VALIDATION, []) if examples[0].split != VALIDATION else []
-    others = replace(options, split=None)
     if validation is not None:
         held_out = read_corpus(validation, others).choose(VALIDATION, TEST)
     validation_rows = _canonical_order(held_out)
 
-    logs = sample_logs(() if unlabeled is None else _log_texts(unlabeled, others))
+    logs = sample_logs(() if unlabeled is None else log_texts(unlabeled, others))
     if unlabeled is not None:
         remarks.append(f"Of {logs.lines_read:,} lines of logs, {len(logs):,} distinct ones are used.")
     if logs.too_long:
@@ -63,7 +76,7 @@ def take_in(data: Any, unlabeled: Any, validation: Any, lexicons: Sequence[str |
     return Intake(rows, logs, validation_rows, corpus.lexicon, origins, remarks)
 
 
-def _log_texts(source: Any, options: ReadOptions) -> Any:
+def log_texts(source: Any, options: ReadOptions) -> Any:
     """The labeled table's text column is used for logs only if they have it too."""
     texts = read_texts(source, options)
     try:

@@ -1,6 +1,7 @@
 """What a recipe works with: the data, and a way to run one stage of training."""
 
 import json
+import math
 import shutil
 import sys
 from collections.abc import Callable, Sequence
@@ -8,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from accelerate import PartialState
 from safetensors.torch import load_model
 from transformers import PrinterCallback, set_seed
 from transformers.trainer import TRAINER_STATE_NAME
@@ -21,9 +21,11 @@ from hf_slu.models.schema import Record
 from hf_slu.models.tokenization import SLUTokenizer
 
 from .arguments import SLUTrainingArguments
-from .hardware import has_gpu
+from .calibrator import Estimate
+from .hardware import has_gpu, processes
 from .intake import Intake
 from .progress import StageProgress
+from .reading import Reading, read
 from .settings import Settings
 from .trainer import SLUTrainer
 from .vocabulary import choose_words
@@ -51,14 +53,22 @@ class Job(Intake):
     def __post_init__(self) -> None:
         if not 0 <= self.seed < 2**31:
             raise SLUError(f"The seed must be between 0 and {2**31 - 1}.")
-        self.processes = PartialState(cpu=not has_gpu())
+        self.processes = processes()
         self.progress = self.progress and self.processes.is_main_process
         self.has_slots = any(row["slots"] for row in self.rows)
+        self.estimate: Estimate | None = None
         self._stages = 0
 
     def say(self, message: str) -> None:
         if self.progress:
             print(message, file=sys.stderr, flush=True)
+
+    def scaled(self, size: float) -> int:
+        """Return a number of steps or lines under the setting `effort`."""
+        effort = self.settings.get("effort", 1.0)
+        if not effort or effort < 0:
+            raise SLUError(f"effort must be above 0, not {effort}.")
+        return math.ceil(effort * size)
 
     def on_main_process(self, action: Callable[[], object]) -> None:
         """Have one process do something to the disk, while the others wait."""
@@ -74,6 +84,9 @@ class Job(Intake):
                 featurizer.read(text)
             except TooLongError as error:
                 raise SLUError(f"{where}: {error}") from None
+
+    def read(self, learner: Learner, texts: Sequence[str], description: str | None = None) -> list[Reading]:
+        return read(learner.model, learner.tokenizer.featurizer, texts, description if self.progress else None)
 
     def new_learner(
         self, model_class: Any, config: dict[str, Any], log_words: bool, featurizer: Featurizer, **parts: Any
@@ -108,6 +121,7 @@ class Job(Intake):
         rows: Sequence[Record] | None = None,
         phases: Sequence[Phase] | None = None,
         select: bool = False,
+        calibrate: bool = False,
         **arguments: Any,
     ) -> None:
         """Train `learner` in place. With `select`, the validation rows choose among its checkpoints."""
@@ -115,13 +129,14 @@ class Job(Intake):
         folder = self.folder / f"stage-{self._stages}"
         select = select and len(self.validation) >= MIN_ROWS_TO_SELECT
         args = self._arguments(folder, steps, select, arguments)
+        args.calibrate &= calibrate
         self.settings.check_all_taken()
         trainer = SLUTrainer(
             learner.model,
             args,
             processing_class=learner.tokenizer,
             train_dataset=self.rows if rows is None else rows,
-            eval_dataset=self.validation if select else None,
+            eval_dataset=self.validation if self.validation and (select or calibrate) else None,
             unlabeled_dataset=self.logs,
             phases=phases,
             callbacks=[StageProgress(description, self.progress)],
@@ -131,6 +146,7 @@ class Job(Intake):
             load_model(learner.model, folder / _FINISHED / SAFE_WEIGHTS_NAME)
             return
         trainer.train(_last_whole_checkpoint(folder))
+        self.estimate = trainer.estimate or self.estimate
         trainer.accelerator.unwrap_model(learner.model, keep_fp32_wrapper=False)  # or each stage adds a wrapper
         trainer.save_model(str(folder / _SAVING))
         self.on_main_process(lambda: _mark_finished(folder))

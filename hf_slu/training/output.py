@@ -2,11 +2,14 @@
 
 import json
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
+from hf_slu.data.fingerprints import Fingerprints
 from hf_slu.hub.cards import Run, write_card
 from hf_slu.models.errors import SLUError
 from hf_slu.models.features import PIECES_FILE, VOCABULARY_FILE
+from hf_slu.models.schema import Record
 
 from .job import Learner
 
@@ -50,13 +53,14 @@ class Output:
         draft.write_text(json.dumps(fingerprints), "utf-8")
         draft.replace(run_file)
 
-    def finish(self, learner: Learner, run: Run) -> None:
+    def finish(self, learner: Learner, run: Run, rows: Sequence[Record]) -> None:
         """Write the whole model aside, then move its files into place, the config last."""
         staged = self.work / "model"
         shutil.rmtree(staged, ignore_errors=True)
         learner.model.save_pretrained(staged)
         learner.tokenizer.save_pretrained(staged)
         write_card(staged, learner.model.config, run)
+        Fingerprints(learner.model.name_or_path).add(rows).save(staged)
         for name in (_CONFIG_FILE, PIECES_FILE):  # meanwhile nothing loads, rather than a mix of two models
             (self.folder / name).unlink(missing_ok=True)
         for path in sorted(staged.iterdir(), key=lambda path: path.name == _CONFIG_FILE):

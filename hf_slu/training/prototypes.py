@@ -10,7 +10,6 @@ from hf_slu.models.heads import name_words
 from hf_slu.models.schema import Record
 
 from .job import Job, Learner
-from .pseudo_labels import read
 
 _ROWS_PER_INTENT = 12
 _SHARPNESS = 12.0  # the logit of a typical utterance that points straight at a prototype
@@ -34,7 +33,7 @@ def start_from_prototypes(job: Job, learner: Learner, rows: Sequence[Record], fi
         for name in learner.model.config.intents
     ]
     texts = sorted({text for group in groups for text in group})
-    vectors = {reading.utterance.text: reading.vector for reading in read(job, learner, texts)}
+    vectors = {reading.utterance.text: reading.vector for reading in job.read(learner, texts)}
     if len(groups) < 2 or len(vectors) < 2:
         return
     everything = torch.as_tensor(np.stack(list(vectors.values())))

@@ -3,98 +3,75 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 import torch
-from accelerate.utils import gather_object
 from torch import Tensor
 
-from hf_slu.models.batch import Batch
-from hf_slu.models.errors import TooLongError
-from hf_slu.models.features import Utterance
-from hf_slu.models.parsing import batches_by_size
+from hf_slu.data.swapping import kind_of
 from hf_slu.models.schema import Record
-from hf_slu.models.tagging import tags_to_slots
+from hf_slu.models.tagging import slots_to_tags, tags_to_slots
 
-from .job import Job, Learner
-from .progress import progress_bar
+from .candidates import Candidate, choose, choose_together, find_candidates
+from .job import Learner
+from .prototypes import examples_by_intent
+from .reading import Reading, read
 
 _NEIGHBORS = 6
 _SHARPNESS = 3.0  # how much more a near neighbor counts than a far one
 _SPREADS = 8
 
 
-class Reading(NamedTuple):
-    """What a model made of one text, before any decoding."""
+def label(learner: Learner, readings: Sequence[Reading], labeled: Sequence[Record] = ()) -> list[Record]:
+    """Return synthetic records, whose `confidence` is that of the whole parse.
 
-    utterance: Utterance
-    tag_scores: np.ndarray
-    intent_scores: np.ndarray
-    vector: np.ndarray
-
-
-def read(job: Job, learner: Learner, texts: Sequence[str], description: str | None = None) -> list[Reading]:
-    """Score the texts, shared among the processes. One that is empty or too long for the model is left out."""
-    model, featurizer = learner.model.eval(), learner.tokenizer.featurizer
-    rows = []
-    for text in texts[job.processes.process_index :: job.processes.num_processes]:
-        try:
-            rows += [row] if (row := featurizer.read(text)).spans else []
-        except TooLongError:
-            continue
-    readings = []
-    with progress_bar(description or "", len(rows), "line", job.progress and bool(description)) as bar:
-        for chosen in batches_by_size(rows, model.batch_words):
-            batch = [rows[index] for index in chosen]
-            with torch.inference_mode():
-                scored = model.scores(Batch.of(featurizer.batch(batch), model.device))
-            scores = [part.float().numpy(force=True) for part in scored]
-            readings += [Reading(row, *parts) for row, *parts in zip(batch, *scores, strict=True)]
-            bar.update(len(batch))
-    return sorted(gather_object(readings), key=lambda reading: reading.utterance.text)
-
-
-@torch.inference_mode()
-def label(
-    job: Job, learner: Learner, texts: Sequence[str], description: str = "Labeling logs", anchors: Sequence[Record] = ()
-) -> list[Record]:
-    """Return synthetic records. `confidence` is the intent's times that of the least sure tag, be it O.
-
-    Given labeled `anchors`, each line's intent is first pooled with those of its neighbors.
+    Given `labeled` rows, the lines are labeled together with those and with each other: intents
+    are pooled among neighbors, and parses are held against a grammar of all the others.
     """
-    model, decoder = learner.model, learner.model.record_decoder()
-    readings = read(job, learner, texts, description)
     if not readings:
         return []
-    intents = torch.as_tensor(np.stack([reading.intent_scores for reading in readings])).softmax(1)
-    if known := {row["text"]: decoder.intents.index(row["intent"]) for row in anchors if row["intent"]}:
-        fixed = read(job, learner, list(known))
-        certain = torch.eye(len(decoder.intents))[[known[reading.utterance.text] for reading in fixed]]
-        vectors = torch.as_tensor(np.stack([reading.vector for reading in readings + fixed]))
-        intents = pool_with_neighbors(vectors, intents, certain)
-    penalties = model.tag_penalties(intents.to(model.device)).numpy(force=True)
-    records: list[Record] = []
-    by_length = sorted(range(len(readings)), key=lambda index: len(readings[index].utterance.spans))
-    for length, members in groupby(by_length, key=lambda index: len(readings[index].utterance.spans)):
-        group = list(members)
-        scores = np.stack([readings[index].tag_scores[:length] for index in group]) + penalties[group]
-        lengths = np.full(len(group), length)
-        paths = decoder.tags(scores, lengths)
-        least_sure = decoder.lattice.path_probabilities(scores, lengths, paths)[0].min(1)
-        for index, path, sureness in zip(group, paths.tolist(), least_sure.tolist(), strict=True):
-            row, shares = readings[index].utterance, intents[index]
-            records.append(
-                {
-                    "text": row.text,
-                    "intent": decoder.intents[int(shares.argmax())] if decoder.intents else None,
-                    "slots": tags_to_slots(row.text, row.spans, path, decoder.slot_types),
-                    "confidence": sureness * (float(shares.max()) if decoder.intents else 1),
-                    "synthetic": True,
-                }
-            )
-    return records
+    model, featurizer = learner.model, learner.tokenizer.featurizer
+    decoder = model.record_decoder()
+    names = decoder.intents or [None]
+    intents = _intent_shares(learner, readings, labeled) if decoder.intents else torch.ones(len(readings), 1)
+    penalties = model.tag_penalties(torch.eye(len(names), device=model.device)).numpy(force=True)
+    tag_scores = [reading.tag_scores for reading in readings]
+    candidates = find_candidates(decoder.lattice, tag_scores, intents.numpy(), penalties)
+    if labeled and decoder.slot_types:
+        indices = {slot_type: index for index, slot_type in enumerate(decoder.slot_types)}
+        lines = [tuple(featurizer.words(reading.utterance.text).forms) for reading in readings]
+        for row in labeled:
+            spans, forms = featurizer.words(row["text"])
+            intent = names.index(row["intent"]) if row["intent"] in names else -1
+            lines.append(tuple(forms))
+            candidates.append([Candidate(0, intent, slots_to_tags(spans, row["slots"], indices))])
+        kinds = [kind_of(slot_type.slot) for slot_type in decoder.slot_types]
+        # The more rows the tagger has learned from, the less it needs the grammar.
+        choices = choose_together(lines, candidates, kinds, min(1, 3.5 * len(labeled) ** (-1 / 3)))
+    else:
+        choices = [choose(rivals) for rivals in candidates]
+    return [
+        {
+            "text": row.text,
+            "intent": names[candidate.intent],
+            "slots": tags_to_slots(row.text, row.spans, candidate.tags, decoder.slot_types),
+            "confidence": probability,
+            "synthetic": True,
+        }
+        for (row, *_), (candidate, probability) in zip(readings, choices, strict=False)
+    ]
+
+
+def _intent_shares(learner: Learner, readings: Sequence[Reading], labeled: Sequence[Record]) -> Tensor:
+    names = learner.model.config.intents
+    shares = torch.as_tensor(np.stack([reading.intent_scores for reading in readings])).softmax(1)
+    known = {row["text"]: names.index(name) for name, rows in examples_by_intent(labeled).items() for row in rows}
+    if not known:
+        return shares
+    fixed = read(learner.model, learner.tokenizer.featurizer, list(known))
+    certain = torch.eye(len(names))[[known[reading.utterance.text] for reading in fixed]]
+    vectors = torch.as_tensor(np.stack([reading.vector for reading in [*readings, *fixed]]))
+    return pool_with_neighbors(vectors, shares, certain)
 
 
 def pool_with_neighbors(vectors: Tensor, guessed: Tensor, certain: Tensor) -> Tensor:

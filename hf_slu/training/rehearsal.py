@@ -3,22 +3,16 @@
 Its old rows are gone, so its language model writes utterances, and it labels them itself.
 """
 
-import random
 from collections import defaultdict
 
-import torch
-
-from hf_slu.models.batch import Batch
-from hf_slu.models.features import PAD_ID, UNKNOWN_ID
+from hf_slu.evaluation.sampling import sample_texts
 from hf_slu.models.modeling import labels_in
 from hf_slu.models.schema import Record, SlotType
-from hf_slu.models.words import is_punctuation, is_unspaced
 
 from .job import Job, Learner
 from .pseudo_labels import label
 
 _ROWS_PER_LABEL = 40
-_MAX_GROWTH = 12  # words added on each side
 
 
 def rehearsal_rows(job: Job, learner: Learner) -> list[Record]:
@@ -27,51 +21,12 @@ def rehearsal_rows(job: Job, learner: Learner) -> list[Record]:
     absent = {*config.intents, *config.slot_types} - {*intents, *slot_types}
     if not absent:
         return []
-    texts = _write_texts(learner, min(1000 + 50 * len(absent), 6000), job.seed)
+    texts = sample_texts(*learner, min(1000 + 50 * len(absent), 6000), job.seed)
     by_label = defaultdict(list)
-    for record in sorted(label(job, learner, texts, "Recalling"), key=lambda record: -record["confidence"]):
+    for record in sorted(
+        label(learner, job.read(learner, texts, "Recalling")), key=lambda record: -record["confidence"]
+    ):
         for name in absent & {record["intent"], *map(SlotType.of, record["slots"])}:
             by_label[name].append(record)
     chosen = {record["text"]: record for records in by_label.values() for record in records[:_ROWS_PER_LABEL]}
     return [chosen[text] for text in sorted(chosen)]
-
-
-def _write_texts(learner: Learner, count: int, seed: int) -> list[str]:
-    """Grow each text outward from one word. Without a language model, jumbles of known words must do."""
-    generator, vocabulary = random.Random(seed), list(learner.tokenizer.featurizer.ids)
-    words = [word for word in vocabulary[UNKNOWN_ID + 1 :] if not is_punctuation(word)] or vocabulary
-    directions = len(getattr(learner.model, "lm_heads", ()))
-    rows = [generator.choices(words, k=1 if directions else generator.randint(2, 7)) for _ in range(count)]
-    sampler = torch.Generator().manual_seed(seed)
-    for direction in range(directions):
-        for start in range(0, count, 500):
-            _grow(learner, rows[start : start + 500], direction, sampler)
-    return sorted({_join(row) for row in rows})
-
-
-@torch.inference_mode()
-def _grow(learner: Learner, rows: list[list[str]], direction: int, sampler: torch.Generator) -> None:
-    model, tokenizer = learner.model.eval(), learner.tokenizer
-    vocabulary = list(tokenizer.featurizer.ids)
-    barred = [UNKNOWN_ID] + [
-        index for index, word in enumerate(vocabulary) if index > UNKNOWN_ID and is_punctuation(word)
-    ]
-    for _ in range(_MAX_GROWTH):
-        batch = Batch.of(tokenizer([_join(row) for row in rows], return_tensors="pt"), model.device)
-        logits = model.next_word_logits(batch, direction)[:, : len(vocabulary)].float().cpu()
-        logits[:, [index for index in barred if index < logits.shape[1]]] = -torch.inf
-        choices = torch.multinomial(logits.softmax(1), 1, generator=sampler)[:, 0].tolist()
-        # A word has no more pieces than characters, so this keeps a text within any encoder's window.
-        growing = [
-            (row, choice)
-            for row, choice in zip(rows, choices, strict=True)
-            if choice != PAD_ID and len(" ".join([*row, vocabulary[choice]])) < tokenizer.featurizer.max_pieces - 2
-        ]
-        for row, choice in growing:
-            row.insert(0 if direction else len(row), vocabulary[choice])
-        if not (rows := [row for row, _ in growing]):
-            return
-
-
-def _join(words: list[str]) -> str:
-    return "".join(word if is_unspaced(word) else f" {word} " for word in words).replace("  ", " ").strip()

@@ -6,6 +6,7 @@ from typing import Any
 from transformers import Trainer
 from transformers.trainer import TRAINING_ARGS_NAME
 
+from hf_slu.data.fingerprints import Fingerprints
 from hf_slu.hub.cards import CARD_FILE, Run, write_card
 from hf_slu.hub.publishing import publish
 
@@ -24,6 +25,7 @@ class SharingTrainer(Trainer):
             folder = Path(output_dir or self.args.output_dir)
             (folder / TRAINING_ARGS_NAME).unlink(missing_ok=True)
             write_card(folder, self.model.config, self._describe_run())
+            Fingerprints(self.model.name_or_path).add(self.train_dataset or ()).save(folder)
         if self.args.push_to_hub and not _internal_call:
             self.push_to_hub("Model save")
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from torch.utils.data import Dataset, Sampler
 
+from hf_slu.data.splitting import Split
 from hf_slu.models.errors import TooLongError
 from hf_slu.models.features import Featurizer, Utterance
 from hf_slu.models.schema import Record
@@ -31,32 +32,44 @@ def _in_even_batches(
 
 
 class LabeledStream(Sampler):
-    """Yields an epoch's rows themselves, because their lengths are known only once they are edited."""
+    """Yields an epoch's rows themselves, because their lengths are known only once they are edited.
+
+    Held-out rows first come at the end of `return_epoch`. Until then, repeats of others take their place.
+    """
 
     def __init__(
         self,
-        rows: Sequence[Record],
+        split: Split,
+        return_epoch: int,
         featurizer: Featurizer,
         edit: Editor | None,
         batch_size: int,
-        epoch_key: Callable[[], str],
+        seed: int,
+        epoch: Callable[[], int],
     ) -> None:
-        self.rows = rows
+        self.split = split
+        self.return_epoch = return_epoch
         self.featurizer = featurizer
         self.edit = edit
         self.batch_size = batch_size
-        self.epoch_key = epoch_key
+        self.seed = seed
+        self.epoch = epoch
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return sum(map(len, self.split))
 
     def __iter__(self) -> Iterator[Record]:
-        generator = random.Random(self.epoch_key())
-        shuffled = generator.sample(self.rows, len(self.rows))
+        (kept, held_out), epoch = self.split, self.epoch()
+        generator = random.Random(f"{self.seed} {epoch}")
+        if epoch < self.return_epoch:
+            parts = [kept + generator.choices(kept, k=len(held_out))]
+        else:
+            parts = [kept, held_out] if epoch == self.return_epoch else [kept + held_out]
         pool_size = self.batch_size * max(1, _POOL_ROWS // self.batch_size)
-        for start in range(0, len(shuffled), pool_size):
-            pool = [self._edited(row, generator) for row in shuffled[start : start + pool_size]]
-            yield from (row for row, _ in _in_even_batches(pool, lambda pair: pair[1], self.batch_size, generator))
+        for shuffled in [generator.sample(part, len(part)) for part in parts]:
+            for start in range(0, len(shuffled), pool_size):
+                pool = [self._edited(row, generator) for row in shuffled[start : start + pool_size]]
+                yield from (row for row, _ in _in_even_batches(pool, lambda pair: pair[1], self.batch_size, generator))
 
     def _edited(self, row: Record, generator: random.Random) -> tuple[Record, int]:
         edited = self.edit(row, generator) if self.edit else row

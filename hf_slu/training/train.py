@@ -13,7 +13,8 @@ from safetensors import SafetensorError
 
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.logs import LogSample
-from hf_slu.evaluation.scores import score
+from hf_slu.data.splitting import set_aside
+from hf_slu.evaluation.scores import MAIN_SCORES, score
 from hf_slu.hub.cards import Run
 from hf_slu.models.checkpoints import without_weight_bars
 from hf_slu.models.errors import SLUError
@@ -38,8 +39,10 @@ def train(
     *,
     unlabeled: Any = None,
     validation: Any = None,
+    out_of_scope: Any = None,
     recipe: str | None = None,
     encoder: str | None = None,
+    teacher: str | Path | None = None,
     start_from: str | Path | None = None,
     lexicons: Sequence[str | Path] = (),
     augment: tuple[str, int] | None = None,
@@ -57,8 +60,10 @@ def train(
         output: A folder that is new or empty, unless `overwrite` is set.
         unlabeled: Logs: anything that `read_texts` takes.
         validation: Labeled rows to score on. They are never trained on.
+        out_of_scope: Texts that the model is not for. They become rows of the intent "out_of_scope".
         recipe: The name of a recipe; by default "accurate".
         encoder: The Hub id or folder of a pretrained encoder; by default one that suits the language.
+        teacher: For the recipe "fast", a saved model to learn from, in place of training one.
         start_from: A saved model to fine-tune, in place of a recipe.
         lexicons: Files of slot values and synonyms.
         augment: A method of `hf_slu.augment` and a number of rows, which are added to the data.
@@ -69,10 +74,10 @@ def train(
         overwrite: Replace a model in `output`, once the new one is whole.
         progress: Report on stderr.
     """
-    run_recipe = choose_recipe(recipe, encoder, start_from)
+    run_recipe = choose_recipe(recipe, encoder, teacher, start_from)
     target = Output(Path(output))
     target.check_free(overwrite, resume)
-    intake = take_in(data, unlabeled, validation, lexicons, options or ReadOptions())
+    intake = take_in(data, unlabeled, validation, lexicons, options or ReadOptions(), out_of_scope)
     job = Job(
         **vars(intake), folder=target.work, seed=seed, encoder=encoder, settings=Settings(settings), progress=progress
     )
@@ -83,7 +88,9 @@ def train(
     fingerprints = {
         "data": _fingerprint(job.rows, job.validation, asdict(job.lexicon)),
         "logs": _fingerprint(job.logs),
-        "options": _fingerprint(recipe, encoder, start_from, seed, augment, settings, job.processes.num_processes),
+        "options": _fingerprint(
+            recipe, encoder, teacher, start_from, seed, augment, settings, job.processes.num_processes
+        ),
     }
     run = Run(
         "fine-tuning" if start_from else recipe or DEFAULT_RECIPE, len(job.rows), len(job.logs), len(job.validation)
@@ -91,14 +98,19 @@ def train(
     with _explaining_failures(job, target):
         job.on_main_process(lambda: target.begin(fingerprints, resume))
         if augment:
-            helper = replace(job, logs=LogSample(), folder=job.folder / "augment", settings=Settings())
+            # Variations of the rows that will be held out would give them away.
+            sources = job.rows if job.validation else set_aside(job.rows).kept
+            helper = replace(job, rows=sources, logs=LogSample(), folder=job.folder / "augment", settings=Settings())
             job.rows = job.rows + new_rows(helper, *augment)
         model, tokenizer = learner = run_recipe(job)
         predictor = SLUPipeline(model=model, tokenizer=tokenizer, task="slu", device=model.device)
         if job.validation:
             run.scores = score(predictor(job.validation), job.validation)
-            job.say("On the validation rows: " + ", ".join(f"{name} {value:.1f}" for name, value in run.scores.items()))
-        job.on_main_process(lambda: target.finish(learner, run))
+            job.say(f"On the {len(job.validation):,} validation rows: {_listed(run.scores)}.")
+        elif job.estimate:
+            job.say(f"Held-out estimate, on {job.estimate.rows} rows: {_listed(job.estimate.scores)}.")
+            job.say("The model then learned those rows too. So few rows give only a rough figure; see cross-validate.")
+        job.on_main_process(lambda: target.finish(learner, run, job.rows))
     job.say(f"Saved the model in {output}")
     return predictor
 
@@ -117,6 +129,10 @@ def _explaining_failures(job: Job, target: Output) -> Iterator[None]:
                 f"Cannot write to {target.folder}: the disk is full. Free some space, and add --resume."
             ) from error
         raise
+
+
+def _listed(scores: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {scores[name]:.1f}" for name in MAIN_SCORES if name in scores)
 
 
 def _fingerprint(*parts: Any) -> str:

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,10 @@ from transformers import EvalPrediction
 from transformers.trainer_utils import get_last_checkpoint
 
 from hf_slu.data.corpus import TEST, VALIDATION
+from hf_slu.data.fingerprints import Fingerprints
 from hf_slu.data.loading import read_corpus, read_records
 from hf_slu.data.logs import sample_logs
+from hf_slu.data.splitting import Split, set_aside
 from hf_slu.data.swapping import ValueSwapper
 from hf_slu.evaluation.tags import score_tags
 from hf_slu.models.errors import SLUError
@@ -25,6 +27,7 @@ from hf_slu.models.schema import Record
 from hf_slu.models.tokenization import SLUTokenizer
 
 from .arguments import SLUTrainingArguments
+from .calibrator import Calibrating, Calibrator, Estimate
 from .collation import SLUCollator
 from .phases import PhaseRunner, moved_parameters
 from .sharing import SharingTrainer
@@ -32,12 +35,14 @@ from .streams import LabeledStream, Passthrough
 from .vocabulary import choose_words
 
 _TRANSITION_RATE = 4.0  # transitions must travel several nats, and other weights a fraction of one
+_HELD_OUT_UNTIL = 0.7  # of a run; by then the model is nearly as sure as it will be
 
 
 class SLUTrainer(SharingTrainer):
     """Trains any hf-slu model. The stock loop makes each step's first update, and a callback the others.
 
     New intents, slots and words in the data are added to `model` and `processing_class` in place.
+    Confidences and scope are fitted anew: on `eval_dataset`, or else on rows that join training late.
 
     Args:
         train_dataset: A list, a `datasets.Dataset` or anything else that `read_records` takes. So is `eval_dataset`.
@@ -87,6 +92,20 @@ class SLUTrainer(SharingTrainer):
         self.phase_runner = PhaseRunner(self, later, {"text": [*labeled_texts, *logs], "unlabeled": logs})
         self.callback_handler.callbacks.insert(0, self.phase_runner)  # other callbacks see whole steps
         self._losses: dict[str, list[Tensor]] = defaultdict(list)
+        self.split, self.calibrating = Split(rows, []), None
+        if args.calibrate and rows and isinstance(model, SLUPredictor):
+            if isinstance(eval_dataset, Mapping):
+                eval_dataset = next(iter(eval_dataset.values()))
+            if eval_dataset is None:
+                self.split = set_aside(rows, Fingerprints(model.name_or_path).has_utterance)
+            references = self.split.held_out if eval_dataset is None else _held_out(eval_dataset)
+            self.calibrating = Calibrating(Calibrator(model, self.featurizer, rows), references, logs)
+            self.callback_handler.callbacks.insert(1, self.calibrating)
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """After training, the scores on the rows that calibration used, from before any of them were trained on."""
+        return self.calibrating.estimate if self.calibrating else None
 
     def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> Any:
         folder = get_last_checkpoint(self.args.output_dir) if resume_from_checkpoint is True else resume_from_checkpoint
@@ -102,12 +121,18 @@ class SLUTrainer(SharingTrainer):
         swap_rate = args.value_swap_rate
         if swap_rate is None:
             swap_rate = 0.5 if self.featurizer.lexicon else 0
+        epochs = args.max_steps / math.ceil(len(rows) / step_rows) if args.max_steps > 0 else args.num_train_epochs
+        return_epoch = max(0, min(int(_HELD_OUT_UNTIL * epochs), int(epochs) - 1))
+        if self.calibrating and self.split.held_out:
+            self.calibrating.epoch = return_epoch + (len(self.split.kept) - 2 * step_rows) / len(rows)
         stream = LabeledStream(
-            rows,
+            self.split,
+            return_epoch,
             self.featurizer,
-            ValueSwapper(rows, swap_rate, self.featurizer.lexicon) if swap_rate else None,
+            ValueSwapper(self.split.kept, swap_rate, self.featurizer.lexicon) if swap_rate else None,
             step_rows if args.group_rows_by_length else 1,
-            lambda: f"{seed} {int(self.state.epoch or 0)}",
+            seed,
+            lambda: int(self.state.epoch or 0),
         )
         collator = self.data_collator
         if collator is self.collator and not any(row["slots"] for row in rows):
@@ -166,6 +191,10 @@ class SLUTrainer(SharingTrainer):
             output = model(**inputs, task=self.first_phase.task)
             self.record_losses(output.losses)
         return (output.loss, output) if return_outputs else output.loss
+
+    def floating_point_ops(self, inputs: dict[str, Tensor]) -> int:
+        """The stock count walks every module at every step, and does not fit these models."""
+        return 0
 
     def record_losses(self, losses: dict[str, Tensor]) -> None:
         for name, loss in losses.items():

@@ -15,6 +15,7 @@ from hf_slu.models.words import folded_words, is_punctuation
 
 from .encoders import load_encoder
 
+UNLIMITED_PIECES = 2**16  # a table has no window
 _PIECE_SIZE = 96
 _COMMON_WORDS = 20_000  # a file lists words by frequency; these join the vocabulary even if the data lacks them
 _WORD_SCALE = 0.2
@@ -36,7 +37,7 @@ class WordVectors(NamedTuple):
         if self.pieces is not None:
             embeddings.piece_table.copy_(self.pieces)
         if self.words:
-            table = _reduce(torch.as_tensor(np.stack(list(self.words.values()))), embeddings.words.embedding_dim)
+            table = reduce_width(torch.as_tensor(np.stack(list(self.words.values()))), embeddings.words.embedding_dim)
             rows = [self.featurizer.ids[word] for word in self.words]
             embeddings.words.weight[rows, : table.shape[1]] = _WORD_SCALE * table.to(embeddings.words.weight)
 
@@ -48,8 +49,10 @@ def load_word_vectors(source: str, vocabulary: list[str]) -> WordVectors:
         return WordVectors(Featurizer([*vocabulary, *words]), words=words)
     encoder = load_encoder(source)
     encoder.featurizer.add_words(vocabulary)
-    encoder.featurizer.max_pieces = 2**16  # a table has no window
-    return WordVectors(encoder.featurizer, _reduce(encoder.model.get_input_embeddings().weight.detach(), _PIECE_SIZE))
+    encoder.featurizer.max_pieces = UNLIMITED_PIECES
+    return WordVectors(
+        encoder.featurizer, reduce_width(encoder.model.get_input_embeddings().weight.detach(), _PIECE_SIZE)
+    )
 
 
 def _read_vectors(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
@@ -75,7 +78,7 @@ def _read_vectors(path: Path, wanted: set[str]) -> dict[str, np.ndarray]:
     return vectors
 
 
-def _reduce(table: Tensor, width: int) -> Tensor:
+def reduce_width(table: Tensor, width: int) -> Tensor:
     """Keep the strongest principal components, at unit variance overall."""
     table = table - table.mean(0)
     if table.shape[1] > width:

@@ -7,9 +7,9 @@ import pytest
 import torch
 
 from hf_slu.models.crf import CRF
+from hf_slu.models.decoding import Decoder
 from hf_slu.models.features import Featurizer
 from hf_slu.models.lattice import Lattice
-from hf_slu.models.parsing import Decoder
 from hf_slu.models.schema import SlotType
 from hf_slu.models.tagging import tags_to_chunks
 
@@ -61,7 +61,7 @@ def test_viterbi_and_span_confidence_equal_brute_force(case):
     paths = Lattice(transitions).best_paths(emissions.numpy(), LENGTHS)
     rows = [Featurizer().read(" ".join("w" * length)) for length in LENGTHS]
     decoder = Decoder([], [SlotType("a"), SlotType("b")], transitions)
-    records = decoder.records(rows, emissions.numpy(), np.zeros((len(rows), 0)))
+    records = decoder.records(rows, emissions.numpy(), np.zeros((len(rows), 0)), np.zeros(len(rows)))
     for path, record, scores, length in zip(paths.tolist(), records, emissions, LENGTHS, strict=True):
         every = probabilities(crf, scores[:length])
         assert tuple(path[:length]) == max(every, key=every.get)
@@ -84,3 +84,25 @@ def test_large_scores_give_finite_gradients():
     tags = torch.zeros(2, 40, dtype=torch.long)
     CRF(TAGS)(emissions, tags, tags == 0).sum().backward()
     assert emissions.grad.isfinite().all()
+
+
+@pytest.mark.parametrize("scale", [2, 40])
+def test_long_rows_decode_as_viterbi_and_the_crf_do(case, scale):
+    crf, lengths = case[0], [50, 23, 7, 6]
+    emissions = scale * torch.randn(4, 50, TAGS)
+    lattice = Lattice(crf.transitions().detach().numpy())
+    found = lattice.decode(emissions.numpy(), lengths)
+    assert np.isfinite(found.at).all()
+    if scale == 2:
+        assert found.paths == lattice.best_paths(emissions.numpy(), lengths).tolist()
+        mask = torch.arange(50) < torch.tensor(lengths)[:, None]
+        marginals = crf.log_marginals(emissions, mask).exp().gather(2, torch.tensor(found.paths)[..., None])[..., 0]
+        assert torch.allclose(torch.tensor(found.at)[mask], marginals[mask], atol=1e-4)
+
+
+def test_a_wide_beam_finds_the_best_few_paths(case):
+    crf, emissions = case
+    _, paths = Lattice(crf.transitions().detach().numpy()).best_few(emissions.numpy(), 100)
+    for found, scores in zip(paths.tolist(), emissions, strict=True):
+        every = probabilities(crf, scores)
+        assert list(map(tuple, found[:5])) == sorted(every, key=every.get, reverse=True)[:5]

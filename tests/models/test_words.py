@@ -1,3 +1,7 @@
+import pickle
+from unittest.mock import patch
+
+import numpy as np
 import pytest
 from helpers import records, row, texts
 from hypothesis import given
@@ -7,6 +11,7 @@ from hf_slu.models.features import Featurizer
 from hf_slu.models.schema import SlotType
 from hf_slu.models.tagging import place_slots, slots_to_tags, tags_to_slots
 from hf_slu.models.words import split_words, wording
+from hf_slu.training.encoders import load_encoder
 
 
 @pytest.mark.parametrize(
@@ -68,4 +73,21 @@ def test_punctuation_counts_only_where_training_showed_it():
 
 def test_spaces_do_not_matter_in_chinese():
     featurizer = Featurizer()
-    assert featurizer.read("明天 去 成都").spacing == featurizer.read("明天去成都").spacing
+    assert featurizer.read("明天 去 成都").words == featurizer.read("明天去成都").words
+
+
+@given(st.lists(texts, min_size=1, max_size=3))
+def test_remembered_runs_read_as_the_whole_text_does(hybrid_featurizer, lines):
+    rows = [hybrid_featurizer.read(line) for line in lines]
+    with patch("hf_slu.models.features._CACHED_TEXT", -1):
+        whole = [hybrid_featurizer.read(line) for line in lines]
+    assert [row.spans for row in rows] == [row.spans for row in whole]
+    np.testing.assert_equal(hybrid_featurizer.batch(rows), hybrid_featurizer.batch(whole))
+
+
+@pytest.fixture(scope="module")
+def hybrid_featurizer(encoder):
+    featurizer = load_encoder(encoder).featurizer
+    featurizer.add_words(["a", ",", "? $", "- $"])
+    featurizer.max_pieces = 512
+    return pickle.loads(pickle.dumps(featurizer))

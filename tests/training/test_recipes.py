@@ -69,9 +69,9 @@ def test_each_kind_of_tokenizer_is_aligned_and_trains(tmp_path, kind):
     parse = hf_slu.load(tmp_path / "model")
     assert values(parse("fly to Oslo")) == [("city", "Oslo")]
     featurizer = parse.tokenizer.featurizer
-    read = featurizer.read("Fly  to Oslo2")
-    pieces = [featurizer.aligner.tokenizer.id_to_token(piece) for piece in read.piece_ids]
-    assert ["".join(piece.lstrip("#Ġ▁") for piece in pieces[first:stop]) for first, stop in read.piece_ranges] == [
+    read = parse.tokenizer("Fly  to Oslo2")
+    pieces = [featurizer.aligner.tokenizer.id_to_token(piece) for piece in read["piece_ids"]]
+    assert ["".join(piece.lstrip("#Ġ▁") for piece in pieces[first:stop]) for first, stop in read["piece_ranges"]] == [
         "fly",
         "to",
         "oslo",
@@ -149,8 +149,9 @@ def test_the_surest_lines_are_chosen_within_each_intent():
 def test_validation_rows_are_never_trained_on(tmp_path, encoder):
     secret = [row(f"fly to [Atlantis](realm) {number}", "myth") for number in range(6)]
     train(tmp_path / "with", encoder=encoder, validation=secret, unlabeled=LOGS + [one["text"] for one in secret])
-    train(tmp_path / "without", encoder=encoder)
-    assert largest_difference(weights(tmp_path / "with"), weights(tmp_path / "without")) == 0
+    train(tmp_path / "other", encoder=encoder, validation=[row("play [Sting](artist)", "play")])
+    learned = [weights(tmp_path / name) | {"trust.numbers": torch.zeros(1)} for name in ("with", "other")]
+    assert largest_difference(*learned) == 0
 
 
 def test_a_fresh_process_with_the_rows_in_two_files_gives_the_same_weights(tmp_path, write, encoder):
@@ -235,6 +236,27 @@ def test_spans_that_cannot_be_learned_are_counted_and_named(tmp_path, capsys):
     said = capsys.readouterr().err
     assert "1 nested or overlapping spans" in said and "order 'big pizza'" in said and "learned as 'Oslofjord'" in said
     assert [slot["slot"] for slot in parse.model.config.slots] == ["artist", "city", "size"]
+
+
+@pytest.mark.parametrize("logs", [LOGS, None])
+def test_the_fast_recipe_learns_from_a_given_teacher(tmp_path, trained, logs):
+    parse = train(
+        tmp_path, recipe="fast", teacher=trained, unlabeled=logs, settings=QUICK | {"effort": 0.02, "max_steps": 50}
+    )
+    assert not hasattr(parse.model, "encoder") and parse.model.trust.calibration.has_scope
+    assert hf_slu.evaluate(tmp_path, ROWS)["exact_match"] > 90
+
+
+def test_a_student_stores_no_rare_word_of_the_logs_and_gets_the_pieces(tmp_path, encoder):
+    logs = [*LOGS, "fly to Xanadu", "play Xanadu"]
+    train(tmp_path, recipe="fast", encoder=encoder, unlabeled=logs, settings=BRIEF | {"effort": 0.02})
+    assert not any(b"xanadu" in path.read_bytes().lower() for path in tmp_path.iterdir())
+    assert weights(tmp_path)["embeddings.piece_table"].std() > 0.5
+
+
+def test_a_teacher_must_know_the_labels(tmp_path, tagger):
+    with pytest.raises(hf_slu.SLUError, match="does not know buy, item"):
+        train(tmp_path / "out", [*ROWS, row("buy [ham](item)", "buy")], recipe="fast", teacher=tagger)
 
 
 @pytest.mark.slow

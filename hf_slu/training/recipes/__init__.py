@@ -9,15 +9,22 @@ from hf_slu.training.job import Job, Learner
 
 from . import shared_private, variational
 from .accurate import accurate
+from .fast import fast
 from .fine_tune import fine_tune
 
 Recipe = Callable[[Job], Learner]
 
 DEFAULT_RECIPE = "accurate"
-RECIPES: dict[str, Recipe] = {DEFAULT_RECIPE: accurate, **shared_private.RECIPES, **variational.RECIPES}
+RECIPES: dict[str, Recipe] = {DEFAULT_RECIPE: accurate, "fast": fast, **shared_private.RECIPES, **variational.RECIPES}
 
 
-def choose_recipe(name: str | None, encoder: str | None, start_from: str | Path | None) -> Recipe:
+def choose_recipe(
+    name: str | None, encoder: str | None, teacher: str | Path | None, start_from: str | Path | None
+) -> Recipe:
+    if teacher is not None:
+        if name != "fast" or encoder or start_from:
+            raise SLUError("--teacher goes with --recipe fast, and without --encoder and --from.")
+        return partial(fast, teacher=teacher)
     if start_from is not None:
         if name or encoder:
             raise SLUError("--from goes on with the saved model as it is built. Leave out --recipe and --encoder.")

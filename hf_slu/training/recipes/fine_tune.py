@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-from hf_slu.models.checkpoints import load_checkpoint
-from hf_slu.models.errors import SLUError
+from hf_slu.models.checkpoints import load_predictor
 from hf_slu.models.hybrid import HybridModel
-from hf_slu.models.modeling import SLUPredictor
 from hf_slu.models.schema import Record
 from hf_slu.training.job import Job, Learner
 from hf_slu.training.prototypes import start_from_prototypes
@@ -17,9 +15,7 @@ _BATCH_SIZE = 16
 
 def fine_tune(job: Job, start_from: str | Path) -> Learner:
     """New intents, slots and words are added. Those that the data lacks are rehearsed, so they are not forgotten."""
-    model, tokenizer = load_checkpoint(start_from)
-    if not isinstance(model, SLUPredictor):
-        raise SLUError(f"{start_from} is a generator, and --from needs a model that predicts.")
+    model, tokenizer = load_predictor(start_from)
     learner = Learner(model.to(job.processes.device), tokenizer)
     tokenizer.featurizer.lexicon.update(job.lexicon)
     job.check_lengths(tokenizer.featurizer)
@@ -32,14 +28,14 @@ def fine_tune(job: Job, start_from: str | Path) -> Learner:
         model.adapt_to(job.rows, len(tokenizer))
         start_from_prototypes(job, learner, rows, first_new=known_intents)
     steps = default_steps(len(rows), _BATCH_SIZE)
-    job.fit(learner, "Fine-tuning", steps, rows, select=True, learning_rate=2e-3, value_swap_rate=0.5)
+    job.fit(learner, "Fine-tuning", steps, rows, select=True, calibrate=True, learning_rate=2e-3, value_swap_rate=0.5)
     return learner
 
 
 def _with_guessed_slots(rows: list[Record], learner: Learner) -> list[Record]:
     """Rows with intents alone say nothing about slots. Beside rehearsed rows they would teach that there are none."""
     known = learner.model.config.intents
-    parses = learner.model.parser(learner.tokenizer.featurizer).stream(row["text"] for row in rows)
+    parses = learner.model.parser(learner.tokenizer.featurizer)(rows)
     return [
         {**row, "slots": parse["slots"]} if row["intent"] in known else row
         for row, parse in zip(rows, parses, strict=True)

@@ -39,7 +39,7 @@ def pseudo(job: Job) -> Learner:
     if not job.logs:
         return teacher
     student = job.new_recurrent_learner(SharedPrivateModel, STM, log_words=True)
-    fit_tagger(job, student, job.rows + label(job, teacher, job.logs))
+    fit_tagger(job, student, job.rows + label(teacher, job.read(teacher, job.logs, "Labeling logs")))
     return student
 
 
@@ -59,6 +59,7 @@ def fit_tagger(
         rows,
         phases,
         select=True,
+        calibrate=True,
         learning_rate=_LEARNING_RATE,
         per_device_train_batch_size=32 if len(rows or job.rows) > 500 else 16,
         per_device_text_batch_size=64 if job.logs else 32,

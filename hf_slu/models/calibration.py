@@ -1,0 +1,51 @@
+"""Turn a model's raw scores into probabilities that can be trusted. Free of torch."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+OUT_OF_SCOPE = "out_of_scope"
+DEFAULT_SCOPE_THRESHOLD = 0.5
+_OUT_OF_SCOPE_NAMES = {OUT_OF_SCOPE, "oos", "nlu_fallback"}
+
+
+def is_out_of_scope(intent: str | None) -> bool:
+    """Whether rows of this intent are examples of what the model is not for."""
+    return intent is not None and intent.lower() in _OUT_OF_SCOPE_NAMES
+
+
+class Calibration(NamedTuple):
+    """The defaults leave the model's own probabilities as they are, and find every text in scope.
+
+    Attributes:
+        intent_temperature: Divides the intent logits.
+        known_share: The probability that an utterance's intent is one that the model has learned.
+        slot_slope: With `slot_shift`, a linear map of a span's log-odds.
+        scope_edge: The closeness to the nearest intent at which `scope_score` is one half.
+        scope_softness: The change in closeness that changes its log-odds by one.
+    """
+
+    intent_temperature: float = 1.0
+    known_share: float = 1.0
+    slot_slope: float = 1.0
+    slot_shift: float = 0.0
+    scope_edge: float = -2.0
+    scope_softness: float = 0.1
+
+    @property
+    def has_scope(self) -> bool:
+        return self.scope_edge > -2
+
+    def intents(self, logits: np.ndarray) -> np.ndarray:
+        centered = logits - logits.max(1, keepdims=True, initial=-np.inf)
+        weights = np.exp(centered / self.intent_temperature, dtype=np.float64)
+        return weights * (self.known_share / weights.sum(1, keepdims=True)) if weights.size else weights
+
+    def slot(self, probability: float) -> float:
+        if not 0 < probability < 1:
+            return float(probability > 0)
+        return 1 / (1 + (1 / probability - 1) ** self.slot_slope * math.exp(-self.slot_shift))
+
+    def scope(self, closeness: np.ndarray) -> np.ndarray:
+        return 0.5 + 0.5 * np.tanh((closeness - self.scope_edge) / (2 * self.scope_softness), dtype=np.float64)

@@ -1,0 +1,114 @@
+"""Write a model as a folder that `SLURuntime` runs."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import onnx
+
+from hf_slu.data.corpus import ReadOptions
+from hf_slu.data.texts import read_texts
+from hf_slu.evaluation.sampling import sample_texts
+from hf_slu.evaluation.scores import Parse
+from hf_slu.models.checkpoints import load_predictor
+from hf_slu.models.errors import SLUError
+from hf_slu.models.features import GRAPH_FILE, PIECES_FILE, Featurizer
+from hf_slu.models.hybrid import HybridModel
+from hf_slu.models.schema import Record
+from hf_slu.models.shared_private import SharedPrivateModel
+
+from .graph import quantize, trace
+from .runtime import EXPORT_VERSION, SETTINGS_FILE, TRANSITIONS_FILE, SLURuntime
+
+MIN_AGREEMENT = 0.99
+_COMPARED = 1000
+
+
+class Exported(NamedTuple):
+    """`agreements` has the share of equal answers on `compared` texts, for "int8" and "float32" as far as tried."""
+
+    weights: str
+    agreements: dict[str, float]
+    compared: int
+    size: int
+
+
+def export(
+    model: str | Path,
+    output: str | Path,
+    *,
+    texts: Any = None,
+    int8: bool = True,
+    options: ReadOptions | None = None,
+    overwrite: bool = False,
+) -> Exported:
+    """Export to ONNX, with int8 weights if 99% of the answers stay the same, and else with float weights.
+
+    Args:
+        texts: What to compare the answers on: anything that `read_texts` takes. By default the model writes some.
+        overwrite: Replace an earlier export in `output`.
+    """
+    output = Path(output)
+    _check_free(output, overwrite)
+    loaded, tokenizer = load_predictor(model)
+    if not isinstance(loaded, SharedPrivateModel):
+        raise SLUError(
+            f"A {loaded.config.model_type} model cannot be exported. Use it as the --teacher of --recipe fast."
+        )
+    featurizer = tokenizer.featurizer
+    source = sample_texts(loaded, tokenizer, _COMPARED) if texts is None else read_texts(texts, options)
+    if not (compared := list(islice(filter(featurizer.can_read, source), _COMPARED))):
+        raise SLUError("There is no text to compare the exported model on. Give some utterances as --input.")
+    expected, traced = loaded.parser(featurizer)(compared), trace(loaded, featurizer)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
+        staged, agreements = Path(scratch), {}
+        _write_companions(staged, loaded, featurizer)
+        for weights in ["int8", "float32"] if int8 else ["float32"]:
+            onnx.save(quantize(traced) if weights == "int8" else traced, staged / GRAPH_FILE)
+            agreements[weights] = _agreement(SLURuntime(staged)(compared), expected)
+            if agreements[weights] >= MIN_AGREEMENT:
+                return Exported(weights, agreements, len(compared), _move(staged, output))
+    raise SLUError(
+        f"Only {agreements['float32']:.1%} of the answers survive in ONNX, so this encoder cannot be exported."
+    )
+
+
+def _check_free(output: Path, overwrite: bool) -> None:
+    if output.is_file() or (output.exists() and any(output.iterdir()) and not (output / GRAPH_FILE).exists()):
+        raise SLUError(f"{output} already holds other files. Choose a new or empty folder.")
+    if (output / GRAPH_FILE).exists() and not overwrite:
+        raise SLUError(f"{output} already holds an exported model. Choose another folder, or use --overwrite.")
+
+
+def _write_companions(folder: Path, model: Any, featurizer: Featurizer) -> None:
+    featurizer.save(folder)
+    if (transitions := model.transitions()) is not None:
+        np.save(folder / TRANSITIONS_FILE, transitions)
+    settings = {
+        "format_version": EXPORT_VERSION,
+        "intents": model.config.intents,
+        "slots": model.config.slots,
+        "calibration": model.trust.calibration._asdict(),
+        "has_encoder": isinstance(model, HybridModel),
+        "has_pieces": featurizer.aligner is not None,
+        "has_transitions": transitions is not None,
+    }
+    (folder / SETTINGS_FILE).write_text(json.dumps(settings, ensure_ascii=False, indent=1), "utf-8")
+
+
+def _agreement(found: Sequence[Record], expected: Sequence[Record]) -> float:
+    return sum(Parse.of(one) == Parse.of(other) for one, other in zip(found, expected, strict=True)) / len(found)
+
+
+def _move(staged: Path, output: Path) -> int:
+    """Move the settings last, so that meanwhile nothing loads rather than a mix of two models. Return the bytes."""
+    output.mkdir(exist_ok=True)
+    for name in (SETTINGS_FILE, PIECES_FILE, TRANSITIONS_FILE):
+        (output / name).unlink(missing_ok=True)
+    paths = sorted(staged.iterdir(), key=lambda path: path.name == SETTINGS_FILE)
+    return sum(path.replace(output / path.name).stat().st_size for path in paths)

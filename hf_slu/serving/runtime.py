@@ -1,0 +1,75 @@
+"""Run an exported model, without torch or transformers."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from hf_slu.models.calibration import DEFAULT_SCOPE_THRESHOLD, Calibration
+from hf_slu.models.decoding import Decoder
+from hf_slu.models.errors import SLUError
+from hf_slu.models.features import GRAPH_FILE, PIECES_FILE, VOCABULARY_FILE, Featurizer
+from hf_slu.models.parsing import Parser
+from hf_slu.models.schema import SlotType
+
+EXPORT_VERSION = 1
+SETTINGS_FILE, TRANSITIONS_FILE = "runtime.json", "transitions.npy"
+_BATCH_WORDS = 768
+
+
+class SLURuntime:
+    """Takes what `pipeline("slu")` takes, and gives the same records.
+
+    Args:
+        folder: What `export` wrote.
+        threads: For the model's arithmetic. By default one for a tagger, and all cores for a model with an encoder.
+        scope_threshold: The `scope_score` from which a text is `in_scope`.
+    """
+
+    def __init__(
+        self, folder: str | Path, threads: int | None = None, scope_threshold: float = DEFAULT_SCOPE_THRESHOLD
+    ) -> None:
+        if not Path(folder, SETTINGS_FILE).is_file():
+            raise SLUError(
+                f"{folder} is not an exported model: it has no {SETTINGS_FILE}. Make one with hf-slu export."
+            )
+        try:
+            self.parser = _open(Path(folder), threads)
+        except SLUError:
+            raise
+        except Exception as error:  # the errors of onnxruntime and tokenizers share no base class
+            cause = str(error).strip().partition("\n")[0]
+            raise SLUError(f"Cannot load the model {folder}, which is cut short or damaged: {cause}") from error
+        self.scope_threshold = scope_threshold
+
+    def __call__(self, inputs: Any, scope_threshold: float | None = None) -> Any:
+        return self.parser(inputs, self.scope_threshold if scope_threshold is None else scope_threshold)
+
+
+def _open(folder: Path, threads: int | None) -> Parser:
+    settings = json.loads((folder / SETTINGS_FILE).read_bytes())
+    if settings["format_version"] > EXPORT_VERSION:
+        raise SLUError(
+            f"This export has format {settings['format_version']}, and this hf-slu reads up to format "
+            f"{EXPORT_VERSION}. Upgrade hf-slu."
+        )
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or (0 if settings["has_encoder"] else 1)
+    options.enable_mem_pattern = False  # it keeps a plan for every shape that it has seen
+    session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
+    inputs, outputs = ([node.name for node in nodes] for nodes in (session.get_inputs(), session.get_outputs()))
+
+    def scorer(arrays: dict[str, np.ndarray]) -> Any:
+        return session.run(outputs, {name: arrays[name] for name in inputs})
+
+    featurizer = Featurizer.load(folder / VOCABULARY_FILE, folder / PIECES_FILE if settings["has_pieces"] else None)
+    decoder = Decoder(
+        settings["intents"],
+        [SlotType(**slot) for slot in settings["slots"]],
+        np.load(folder / TRANSITIONS_FILE) if settings["has_transitions"] else None,
+        Calibration(**settings["calibration"]),
+    )
+    # Padding changes the last bits of attention, and rounding to int8 would blow those up.
+    return Parser(featurizer, scorer, decoder, _BATCH_WORDS, pads=not settings["has_encoder"])

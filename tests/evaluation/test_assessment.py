@@ -1,0 +1,106 @@
+import random
+
+import pytest
+from helpers import row
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+
+from hf_slu import Assessment, SLUError
+
+MARKUP = "<img src=x onerror=alert(1)></script>\"'"
+
+
+def guess(marked, intent, confidence=0.9, scope=0.9):
+    record = row(marked, intent) | {"confidence": confidence, "in_scope": scope >= 0.5, "scope_score": scope}
+    return record | {"slots": [slot | {"confidence": confidence} for slot in record["slots"]]}
+
+
+def noisy(references, accuracy, seed):
+    generator = random.Random(seed)
+    return [
+        guess(
+            one["text"], one["intent"] if generator.random() < accuracy else "other", scope=generator.randint(0, 9) / 10
+        )
+        for one in references
+    ]
+
+
+@pytest.fixture
+def references():
+    return [row("x", intent) for intent in random.Random(0).choices(["a", "b", "c", "out_of_scope"], k=400)]
+
+
+def test_intents_and_auroc_equal_scikit_learn(references):
+    result = Assessment(predictions := noisy(references, 0.7, 1), references)
+    true, predicted = ([one["intent"] for one in rows] for rows in (references, predictions))
+    expected = precision_recall_fscore_support(true, predicted, labels=list(result.intents), zero_division=0)
+    for found, (*shares, support) in zip(result.intents.values(), zip(*expected, strict=True), strict=True):
+        assert found == pytest.approx((*(100 * share for share in shares), support))
+    auroc = roc_auc_score([intent != "out_of_scope" for intent in true], [one["scope_score"] for one in predictions])
+    assert result.scores["scope_auroc"] == pytest.approx(100 * auroc)
+
+
+def test_the_interval_is_the_binomial_one(references):
+    result = Assessment(noisy(references, 0.7, 1), references)
+    accuracy = result.scores["intent_accuracy"]
+    reach = 1.96 * (accuracy * (100 - accuracy) / len(references)) ** 0.5
+    assert result.intervals["intent_accuracy"] == pytest.approx((accuracy - reach, accuracy + reach), abs=0.6)
+
+
+def test_pairing_shows_a_lead_that_the_intervals_hide(references):
+    better, worse = (Assessment(noisy(references, accuracy, 1), references) for accuracy in (0.73, 0.7))
+    lead = better.compare(worse)["intent_accuracy"]
+    assert better.intervals["intent_accuracy"][0] < worse.intervals["intent_accuracy"][1]
+    assert 0 < lead.low < lead.difference < lead.high and lead.p < 0.01
+    with pytest.raises(SLUError, match="same rows"):
+        better.compare(Assessment(worse.predictions[1:], references[1:]))
+
+
+@pytest.fixture
+def result():
+    references = [
+        row("to [New York](city) [now](time)", "fly"),
+        row("play [Adele](artist)", "play"),
+        row("hi", "greet"),
+    ]
+    predictions = [
+        guess("to New [York](city) [now](time)", "fly"),
+        guess("play [Adele](artist)", "fly"),
+        guess("hi", "greet"),
+    ]
+    hostile = {
+        "text": MARKUP,
+        "intent": MARKUP,
+        "slots": [{"slot": MARKUP, "start": 0, "end": len(MARKUP), "value": MARKUP}],
+    }
+    return Assessment([*predictions, guess("x", "greet") | {"text": MARKUP}], [*references, hostile])
+
+
+def test_slots_errors_and_calibration(result):
+    assert list(result.slots) == [MARKUP, "city", "artist", "time"] and result.slots["time"] == (100, 100, 100, 1)
+    assert [want["intent"] for _, want in result.errors] == ["fly", "play", MARKUP]
+    assert result.scores["intent_calibration_error"] == pytest.approx(90 - 50)
+    assert result.scores["slot_calibration_error"] == pytest.approx(90 - 200 / 3)
+
+
+def test_the_report_filters_its_errors_and_keeps_text_as_text(result, page, tmp_path):
+    result.write_report(tmp_path / "report.html", MARKUP)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "report.html").as_uri())
+    shown = page.locator("#errors tbody tr:visible")
+    assert shown.count() == 3 and len(requests) == 1 and not page.locator("img").count()
+    page.click("#slots button >> text=city")
+    assert shown.locator("mark.wrong").all_inner_texts() == ["New York", "York"]
+    page.click("#matrix button[data-intent=play]")
+    assert shown.locator("b.wrong").all_inner_texts() == ["play", "fly"]
+    page.locator("#slots button").first.click()
+    assert shown.locator("div").all_inner_texts() == [MARKUP, MARKUP]
+    page.fill("[name=text]", "nothing like it")
+    assert shown.count() == 0 and page.inner_text("#shown") == "0"
+
+
+def test_a_report_replaces_only_a_report(result, write):
+    result.write_report(path := write("a.txt", "mine").with_name("report.html"))
+    result.write_report(path)
+    with pytest.raises(SLUError, match="not a report"):
+        result.write_report(path.with_name("a.txt"))
