@@ -2,15 +2,15 @@
 
     python scripts/ablation.py TASK [--runs whole plain discriminator] [--keep DIR] [--results FILE]
 
-TASK is as for benchmark.py. The recipe runs once whole, and is scored after each stage. Two shorter
+TASK is as for benchmark.py, with up to 400 rows. The recipe is scored after each stage. Two shorter
 runs stop before self-training: one without value swapping and masking, and one with the discriminator.
 The row for the grammar scores the labels that self-training would give the test rows, were they among
-the logs. Seconds run from the first import and leave out the scoring.
+the logs. Seconds are CPU time from the first import, without the scoring.
 """
 
 import time
 
-STARTED = time.perf_counter()
+STARTED = time.process_time()
 
 import argparse
 import contextlib
@@ -24,7 +24,6 @@ from unittest.mock import patch
 from benchmark import peak_mb, record
 
 import hf_slu
-from hf_slu.data.splitting import set_aside
 from hf_slu.evaluation.scores import MAIN_SCORES
 from hf_slu.training.job import Job, Learner
 from hf_slu.training.pseudo_labels import label
@@ -32,6 +31,7 @@ from hf_slu.training.pseudo_labels import label
 Rows = dict[str, dict[str, Any] | None]  # each with the changes that it is scored under; None is the grammar's
 
 ENCODER_ALONE = {"tagger_slot_weight": 0.0, "tagger_intent_weight": 0.0}
+FIRST = "Encoder, on all rows"  # the last stage before self-training
 RUNS = ("whole", "plain", "discriminator")
 PLAIN = {"value_swap_rate": 0.0, "piece_masking": 0.0}
 
@@ -62,14 +62,14 @@ class Ablation:
             logs = self.task / "unlabeled.txt"
             with contextlib.suppress(_Enough):
                 hf_slu.train(self.task / "train.jsonl", keep or folder, unlabeled=logs, settings=settings)
-                print(f"The whole run took {time.perf_counter() - self.started:.0f} s and {peak_mb()} MB.", flush=True)
-        self.started = time.perf_counter()
+                print(f"The whole run took {time.process_time() - self.started:.0f} s and {peak_mb()} MB.", flush=True)
+        self.started = time.process_time()
 
     def report(self, row: str, job: Job, learner: Learner, changes: dict[str, Any] | None) -> None:
-        paused = time.perf_counter()
+        paused = time.process_time()
         if changes is None:
-            readings = job.read(learner, [one["text"] for one in self.test]) + job.read(learner, job.logs[:3000])
-            parses = label(learner, readings, set_aside(job.rows).kept)[: len(self.test)]
+            readings = job.read(learner, [one["text"] for one in self.test]) + job.read(learner, job.logs[:2000])
+            parses = label(learner, readings, job.rows)[: len(self.test)]
         else:
             with _changed(learner.model, changes):
                 parses = learner.model.parser(learner.tokenizer.featurizer)(self.test)
@@ -78,7 +78,7 @@ class Ablation:
         result |= {name: round(scores[name], 2) for name in MAIN_SCORES}
         print(json.dumps(result), flush=True)
         record(result, self.results)
-        self.started += time.perf_counter() - paused
+        self.started += time.process_time() - paused
 
 
 @contextlib.contextmanager
@@ -100,7 +100,7 @@ def main() -> None:
     bare = ENCODER_ALONE | {"tag_penalties": lambda intents: 0}
     first: Rows = {"+ swapping and masking": bare, "+ slot prior": ENCODER_ALONE, "+ tagger and language model": {}}
     stages: dict[str, Rows] = {
-        "Encoder": first | {"(labels under the grammar)": None},
+        FIRST: first | {"(labels under the grammar)": None},
         "Round 1: encoder": {"+ self-training": {}},
         "Round 1: closing": {"+ closing on the labeled rows": {}},
         "Round 2: closing": {"+ second round": {}},
@@ -108,9 +108,9 @@ def main() -> None:
     if "whole" in options.runs:
         ablation.run(stages, {}, keep=options.keep)
     if "plain" in options.runs:
-        ablation.run({"Encoder": {"encoder and CRF": bare}}, PLAIN, skip="Tagger and language model")
+        ablation.run({FIRST: {"encoder and CRF": bare}}, PLAIN, skip="Tagger and language model")
     if "discriminator" in options.runs:
-        ablation.run({"Encoder": {"+ tagger, language model and discriminator": {}}}, {"discriminator": "word"})
+        ablation.run({FIRST: {"+ tagger, language model and discriminator": {}}}, {"discriminator": "word"})
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ def measure(task: Path, system: str, options: argparse.Namespace) -> dict[str, A
                 unlabeled=logs if logs.exists() else None,
                 validation=validation or None,
                 recipe=system,
+                teacher=options.teacher,
                 seed=options.seed,
                 settings=options.settings,
             )
@@ -80,6 +81,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--keep", type=Path, help="a new folder to keep the recipe's model in")
+    parser.add_argument("--teacher", type=Path, help="for the recipe fast, a model kept by an earlier run")
     parser.add_argument("--results", type=Path, help="a JSON Lines file to append each result to")
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = str(options.threads)

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -15,6 +16,13 @@ from hf_slu.cli.app import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def quick_collection():
+    """Each `Trainer.train` collects garbage, which would walk all of torch and transformers."""
+    assert hf_slu.train
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ PRIOR = Calibration(intent_temperature=1.4, slot_slope=0.6, slot_shift=-0.2)
 _BINS = 15
 _MISSED = {1: 1.0, 2: 0.6, 3: 0.4}  # of the utterances whose intent has one row fewer than this in training
 _MOST_MISSED = 0.08  # beyond this the rows were written a few for each intent, not drawn from traffic
-_EDGE_QUANTILE = 0.02
+_EDGE_QUANTILE, _BELIEVED_SHARE = 0.02, 0.08
 
 
 def fit_temperature(logits: np.ndarray, right: np.ndarray, prior: Calibration) -> float:
@@ -53,9 +53,15 @@ def edge_of_rows(closeness: np.ndarray) -> float:
     return float(closeness.mean() - deviations * max(closeness.std(ddof=1), 0.01))
 
 
-def edge_of_logs(closeness: np.ndarray) -> float:
-    """The same from logs. Off-topic lines can only make it more lenient."""
-    return float(np.quantile(closeness, _EDGE_QUANTILE))
+def off_topic_share(closeness: np.ndarray, edge: float) -> float:
+    """The share of log lines beyond an edge from rows, if it is more than that edge's own error."""
+    share = float((closeness < edge).mean())
+    return share if share > _BELIEVED_SHARE else 0
+
+
+def edge_of_logs(closeness: np.ndarray, off_topic: float) -> float:
+    """The edge from log lines, which are many. Off-topic ones that went unnoticed only make it more lenient."""
+    return float(np.quantile(closeness, max(off_topic, _EDGE_QUANTILE)))
 
 
 def slot_outcomes(predictions: Sequence[Record], references: Sequence[Record]) -> tuple[np.ndarray, np.ndarray]:

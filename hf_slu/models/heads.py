@@ -83,8 +83,8 @@ class SlotPrior(nn.Module):
         """Given each row's intent probabilities, return `[rows, 1, tags]`, to be added to the tag scores."""
         novelty = ((self.mentions == 1).sum(1) + 1) / (self.mentions.sum(1) + self.rows + 1)
         plausibility = torch.where(self.mentions > 0, 1.0, novelty[:, None])
-        penalties = (intents @ plausibility).log()
-        return nn.functional.pad(torch.stack([penalties, penalties], 2).flatten(1), (1, 0))[:, None]
+        of_tags = nn.functional.pad(torch.stack([plausibility, plausibility], 2).flatten(1), (1, 0), value=1.0)
+        return (intents @ of_tags).log()[:, None]
 
 
 class Trust(nn.Module):

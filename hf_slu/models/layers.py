@@ -42,7 +42,7 @@ def pool_pieces(owners: Tensor, states: Tensor) -> Tensor:
     """Average the states of each word's pieces, and bring them to unit variance."""
     weights = owners.to(states.dtype)
     pooled = weights / weights.sum(2, keepdim=True).clamp(min=1) @ states
-    return nn.functional.layer_norm(pooled, pooled.shape[-1:])
+    return nn.functional.layer_norm(pooled, [int(pooled.shape[-1])])  # a plain number, for ONNX
 
 
 class WordFeatures(nn.Module):

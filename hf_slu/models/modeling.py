@@ -177,9 +177,9 @@ class SLUPredictor(SLUPreTrainedModel):
         return scores.tags + self.tag_penalties(scores.intents.softmax(1))
 
     def tag_penalties(self, intents: Tensor) -> Tensor:
-        if self.config.intents and self.config.decoding == "viterbi":
+        if self.config.intents and self.config.slots and self.config.decoding == "viterbi":
             return self.slot_prior(intents)
-        return intents.new_zeros(len(intents), 1, 1)
+        return intents.new_zeros(intents.shape[0], 1, 1)
 
     def supervised_losses(self, scores: Scores, batch: Batch, prefix: str = "") -> dict[str, Tensor]:
         losses = {}

@@ -21,8 +21,6 @@ class SDVAEConfig(VariationalConfig):
         decoder_size: The width of the word decoder.
         decoder_vocab_size: How many of the commonest words it tells apart.
         word_masking: How often a word is hidden from the encoders, so that it must be rebuilt from its context.
-        shown_word_weight: The weight of rebuilding a word that was not hidden, beside one that was.
-        unlabeled_rate: The factor on the learning rate of the update on unlabeled text.
         reconstruction_weight: The weight of the whole bound (Eq. 13) beside the labels' losses.
         slot_entropy_weight: Lambda 1 of Eq. 15.
         intent_entropy_weight: Lambda 2 of Eq. 16.
@@ -34,8 +32,6 @@ class SDVAEConfig(VariationalConfig):
     decoder_size: int = 64
     decoder_vocab_size: int = 2000
     word_masking: float = 0.2
-    shown_word_weight: float = 0.05
-    unlabeled_rate: float = 0.5
     reconstruction_weight: float = 0.2
     slot_entropy_weight: float = 0.05
     intent_entropy_weight: float = 0.05
@@ -71,8 +67,7 @@ class SDVAEModel(SLUPredictor):
     def phases(self) -> list[Phase]:
         # Without the heads: Adam would scale their tiny entropy gradients up to full steps, toward a single class.
         below_heads = tuple(name for name, _ in self.named_children() if name not in ("heads", "crf"))
-        rates = (self.config.unlabeled_rate,) * len(below_heads)
-        return [Phase(SUPERVISED), Phase(UNSUPERVISED, "unlabeled", below_heads, rates)]
+        return [Phase(SUPERVISED), Phase(UNSUPERVISED, "unlabeled", below_heads)]
 
     def tag_penalties(self, intents: Tensor) -> Tensor:
         """SRNN-SLU keeps intents and slots independent."""
@@ -101,10 +96,9 @@ class SDVAEModel(SLUPredictor):
         tags = tags if batch.labels is None else torch.where(batch.labels >= 0, batch.labels, tags)
         inputs = torch.cat([words.code, utterance.code[:, None].expand_as(words.code), self.written_tags(tags)], 2)
         targets = batch.input_ids.masked_fill(batch.input_ids >= config.decoder_vocab_size, UNKNOWN_ID)
-        errors = nn.functional.cross_entropy(self.word_decoder(inputs[mask]), targets[mask], reduction="none")
-        errors = errors * torch.where(shown[mask], config.shown_word_weight, 1)
-        weight = config.reconstruction_weight
-        losses[f"{task}_words"] = weight * errors.sum() / len(mask)
+        errors = nn.functional.cross_entropy(self.word_decoder(inputs[mask]), targets[mask], reduction="sum")
+        weight = config.reconstruction_weight if task == SUPERVISED else 1
+        losses[f"{task}_words"] = weight * errors / len(mask)
         if config.latent:
             kl = (utterance.kl + (words.kl * mask).sum(1)).mean()
             losses[f"{task}_kl"] = weight * config.kl_weight_at(self.progress) * kl

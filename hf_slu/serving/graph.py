@@ -29,18 +29,37 @@ _MIN_TABLE = 4096  # numbers; a smaller table is not worth three more nodes
 _BLOCK = 32  # weights that share a scale
 
 
-class _PackedBiLSTM(nn.Module):
-    """A `BiLSTM` in the form that becomes one ONNX node. It needs the longest row first."""
+class _LSTMNode(torch.autograd.Function):
+    """ONNX's two-way LSTM, which knows each row's length. Tracing needs only the shape of its result."""
+
+    @staticmethod
+    def forward(context: Any, vectors: Tensor, inputs: Tensor, states: Tensor, *rest: Any) -> Tensor:
+        return vectors.new_zeros(len(vectors), 2, vectors.shape[1], states.shape[2])
+
+    @staticmethod
+    def symbolic(graph: Any, *arguments: Any) -> Any:
+        *tensors, hidden_size = arguments
+        return graph.op("LSTM", *tensors, direction_s="bidirectional", hidden_size_i=hidden_size)
+
+
+class _OneNodeBiLSTM(nn.Module):
+    """Stands in for a `BiLSTM`, whose two reversals would cost more than its arithmetic."""
 
     def __init__(self, source: Any) -> None:
         super().__init__()
-        self.lstm = nn.LSTM(source.rightward.input_size, source.rightward.hidden_size, bidirectional=True)
-        leftward = {f"{name}_reverse": weight for name, weight in source.leftward.state_dict().items()}
-        self.lstm.load_state_dict(source.rightward.state_dict() | leftward)
+        self.size = source.rightward.hidden_size
+
+        def both(name: str) -> Tensor:
+            """torch orders the gates i, f, c, o, and ONNX i, o, f, c."""
+            weights = torch.stack([getattr(lstm, name).detach() for lstm in (source.rightward, source.leftward)])
+            return weights.unflatten(1, (4, -1))[:, [0, 3, 1, 2]].flatten(1, 2)
+
+        biases = torch.cat([both("bias_ih_l0"), both("bias_hh_l0")], 1)
+        self.weights = nn.ParameterList([both("weight_ih_l0"), both("weight_hh_l0"), biases])
 
     def forward(self, vectors: Tensor, mask: Tensor) -> list[Tensor]:
-        packed = nn.utils.rnn.pack_padded_sequence(vectors.transpose(0, 1), mask.sum(1))
-        return [nn.utils.rnn.pad_packed_sequence(self.lstm(packed)[0])[0].transpose(0, 1)]
+        states = _LSTMNode.apply(vectors.transpose(0, 1), *self.weights, mask.sum(1).int(), self.size)
+        return [states.permute(2, 0, 1, 3).flatten(2)]
 
 
 class _Predictions(nn.Module):
@@ -49,7 +68,7 @@ class _Predictions(nn.Module):
         self.model, self.names = copy.deepcopy(model), names
         for name, child in self.model.named_children():
             if isinstance(child, BiLSTM) and child.leftward is not None:
-                setattr(self.model, name, _PackedBiLSTM(child))
+                setattr(self.model, name, _OneNodeBiLSTM(child))
 
     def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
         inputs = dict(zip(self.names, tensors, strict=True))

@@ -1,6 +1,7 @@
 """Run an exported model, without torch or transformers."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,8 @@ class SLURuntime:
 
     Args:
         folder: What `export` wrote.
-        threads: For the model's arithmetic. By default one for a tagger, and all cores for a model with an encoder.
+        threads: For the model's arithmetic. By default a tagger takes one, and a model with an
+            encoder all cores, or OMP_NUM_THREADS.
         scope_threshold: The `scope_score` from which a text is `in_scope`.
     """
 
@@ -56,7 +58,7 @@ def _open(folder: Path, threads: int | None) -> Parser:
             f"{EXPORT_VERSION}. Upgrade hf-slu."
         )
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or (0 if settings["has_encoder"] else 1)
+    options.intra_op_num_threads = threads or (int(os.environ.get("OMP_NUM_THREADS", 0)) if settings["has_encoder"] else 1)
     options.enable_mem_pattern = False  # it keeps a plan for every shape that it has seen
     session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
     inputs, outputs = ([node.name for node in nodes] for nodes in (session.get_inputs(), session.get_outputs()))

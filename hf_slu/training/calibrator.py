@@ -17,6 +17,7 @@ from .reading import Reading, parse, read
 
 MAX_UNSEEN_LINES = 800
 _MIN_ROWS, _MIN_LINES, _MAX_ROWS = 3, 200, 1000
+_OWN_OUTLIERS, _OWN_MARGIN = 0.01, 0.02
 _ROWS_PER_INTENT, _ROWS_IN_ALL = 16, 400  # for the directions: whichever gives more
 
 
@@ -39,13 +40,13 @@ class Calibrator:
     knows. So its old numbers are the prior, and its scope never narrows.
     """
 
-    def __init__(self, model: Any, featurizer: Featurizer, rows: Sequence[Record]) -> None:
-        self.model, self.featurizer, self.rows = model, featurizer, rows
+    def __init__(self, model: Any, featurizer: Featurizer, rows: Sequence[Record], logs: Sequence[str]) -> None:
+        self.model, self.featurizer, self.rows, self.lines = model, featurizer, rows, unseen_lines(logs)
         self.was_calibrated = model.trust.calibration.has_scope
         share = fit.known_share({row["text"]: row["intent"] for row in rows if not row.get("synthetic")}.values())
         self.prior = model.trust.calibration if self.was_calibrated else fit.PRIOR
         self.prior = self.prior._replace(known_share=max(share, self.prior.known_share * self.was_calibrated))
-        self.held_closeness = np.zeros(0)
+        self.off_topic: float | None = None
 
     def measure(self, held_out: Sequence[Record]) -> Estimate | None:
         """Fit to rows that the model has not seen. Those that another model labeled count by their confidences."""
@@ -68,23 +69,43 @@ class Calibrator:
             logits = np.stack([readings[at].intent_scores for at in labeled])
             self.model.trust.change(intent_temperature=fit.fit_temperature(logits, np.array(right), self.prior))
         if len(in_scope) >= _MIN_ROWS:
-            self.held_closeness = self.closeness([readings[at] for at in in_scope])
-            self._set_edge(fit.edge_of_rows(self.held_closeness), self.held_closeness)
+            closeness = self._closeness([readings[at] for at in in_scope])
+            self._set_edge(fit.edge_of_rows(closeness), closeness)
         return Estimate(len(rows), score(predictions, rows))
 
-    def finish(self, logs: Sequence[str]) -> None:
-        """Fit to the final weights. Many lines that the model has not been taught pin the scope's edge down."""
-        self._aim(self.rows)
-        if not self.was_calibrated and len(lines := unseen_lines(logs)) >= _MIN_LINES:
-            closeness = self.closeness(read(self.model, self.featurizer, lines))
-            self._set_edge(max(fit.edge_of_logs(closeness), self.model.trust.calibration.scope_edge), closeness)
+    def measure_logs(self) -> np.ndarray | None:
+        """Note how much of the logs is off topic. Unlike the edge, that share holds however long training goes on."""
+        if self.was_calibrated or not (lines := read(self.model, self.featurizer, self.lines)):
+            return None
+        closeness = self._closeness(lines)
+        if self.off_topic is None:
+            self.off_topic = fit.off_topic_share(closeness, self.model.trust.calibration.scope_edge)
+        return closeness
 
-    def closeness(self, readings: Sequence[Reading]) -> np.ndarray:
+    def on_topic(self, readings: Sequence[Reading]) -> list[Reading]:
+        """Leave out the off-topic share of some log lines, and those nearly as far out."""
+        if not (self.off_topic and readings):
+            return list(readings)
+        self._aim(self.rows)
+        closeness, share = self._closeness(readings), self.off_topic
+        cut = np.quantile(closeness, share + min(share, 1 - share) / 3)
+        return [reading for reading, own in zip(readings, closeness, strict=True) if own >= cut]
+
+    def finish(self) -> None:
+        """Fit to the final weights. Many lines that the model has not been taught pin the scope's edge down."""
+        own = self._aim(self.rows)
+        if len(self.lines) >= _MIN_LINES and (closeness := self.measure_logs()) is not None:
+            self._set_edge(fit.edge_of_logs(closeness, self.off_topic or 0), closeness)
+        if own:  # a few held-out rows may miss an intent whose rows are unlike each other
+            lowest = float(np.quantile(self._closeness(own), _OWN_OUTLIERS, method="lower")) - _OWN_MARGIN
+            self.model.trust.change(scope_edge=min(self.model.trust.calibration.scope_edge, lowest))
+
+    def _closeness(self, readings: Sequence[Reading]) -> np.ndarray:
         vectors = torch.as_tensor(np.stack([reading.vector for reading in readings]))
         return self.model.trust(vectors.to(self.model.trust.directions)).float().numpy(force=True)
 
-    def _aim(self, rows: Sequence[Record]) -> None:
-        """Point at the mean of each intent's rows. An intent without any keeps its direction."""
+    def _aim(self, rows: Sequence[Record]) -> list[Reading]:
+        """Point at the mean of some rows of each intent, and return those. An intent without any keeps its direction."""
         names, directions = self.model.config.intents or [None], self.model.trust.directions
         groups: dict[str | None, dict[str, None]] = {name: {} for name in names}
         for row in rows:
@@ -97,6 +118,7 @@ class Calibrator:
         for index, sample in enumerate(samples):
             if found := [vectors[text] for text in sample if text in vectors]:
                 directions[index] = torch.nn.functional.normalize(torch.as_tensor(np.mean(found, 0)), dim=0)
+        return readings
 
     def _set_edge(self, edge: float, closeness: np.ndarray) -> None:
         edge = min(edge, self.prior.scope_edge) if self.was_calibrated else max(edge, -1)
@@ -107,8 +129,8 @@ class Calibrator:
 class Calibrating(TrainerCallback):
     """Measures a run at the epoch where its stream brings the held-out rows in, or else at its end."""
 
-    def __init__(self, calibrator: Calibrator, held_out: Sequence[Record], logs: Sequence[str]) -> None:
-        self.calibrator, self.held_out, self.logs = calibrator, held_out, logs
+    def __init__(self, calibrator: Calibrator, held_out: Sequence[Record]) -> None:
+        self.calibrator, self.held_out = calibrator, held_out
         self.epoch = float("inf")
         self.estimate: Estimate | None = None
 
@@ -121,7 +143,7 @@ class Calibrating(TrainerCallback):
 
     def on_train_end(self, args: Any, state: Any, control: Any, **ignored: Any) -> None:
         self._measure()
-        self.calibrator.finish(self.logs)
+        self.calibrator.finish()
 
     def _measure(self) -> None:
         if not self.measured:

@@ -32,6 +32,7 @@ from .vocabulary import choose_words
 from .word_vectors import WordVectors, load_word_vectors
 
 MIN_ROWS_TO_SELECT = 200  # on fewer validation rows, the best checkpoint is mostly the luckiest
+_FEWEST_STEPS_TO_SAVE = 100
 _SAVING, _FINISHED = "saving", "finished"
 
 
@@ -158,7 +159,7 @@ class Job(Intake):
             "max_steps": -1 if "num_train_epochs" in chosen else steps,
             "seed": self.seed + 1000 * self._stages,
             "use_cpu": not has_gpu(),
-            "save_steps": 1 / 3,
+            "save_steps": 1 / 3 if select or "num_train_epochs" in chosen else max(steps // 3, _FEWEST_STEPS_TO_SAVE),
             "save_total_limit": 2,
             "disable_tqdm": True,
             "report_to": "none",

@@ -47,7 +47,7 @@ def label(learner: Learner, readings: Sequence[Reading], labeled: Sequence[Recor
             candidates.append([Candidate(0, intent, slots_to_tags(spans, row["slots"], indices))])
         kinds = [kind_of(slot_type.slot) for slot_type in decoder.slot_types]
         # The more rows the tagger has learned from, the less it needs the grammar.
-        choices = choose_together(lines, candidates, kinds, min(1, 3.5 * len(labeled) ** (-1 / 3)))
+        choices = choose_together(lines, candidates, kinds, min(1, 10 / math.sqrt(len(labeled))))
     else:
         choices = [choose(rivals) for rivals in candidates]
     return [

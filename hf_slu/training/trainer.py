@@ -99,7 +99,7 @@ class SLUTrainer(SharingTrainer):
             if eval_dataset is None:
                 self.split = set_aside(rows, Fingerprints(model.name_or_path).has_utterance)
             references = self.split.held_out if eval_dataset is None else _held_out(eval_dataset)
-            self.calibrating = Calibrating(Calibrator(model, self.featurizer, rows), references, logs)
+            self.calibrating = Calibrating(Calibrator(model, self.featurizer, rows, logs), references)
             self.callback_handler.callbacks.insert(1, self.calibrating)
 
     @property

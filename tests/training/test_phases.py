@@ -26,7 +26,7 @@ def biased_model(label):
 
 def test_a_step_makes_the_four_updates_in_turn_each_on_its_own_parameters(tmp_path):
     model, tokenizer = biased_model(1)
-    trainer = new_trainer(tmp_path, model, tokenizer, max_steps=1, weight_decay=0.1)
+    trainer = new_trainer(tmp_path, model, tokenizer, calibrate=False, max_steps=1, weight_decay=0.1)
     calls = []
 
     def record(module, args, kwargs):

@@ -15,7 +15,7 @@ from hf_slu.training.pseudo_labels import pool_with_neighbors, surest
 from hf_slu.training.recipes.shared_private import RECIPES
 
 BRIEF = QUICK | {"max_steps": 3}
-RESUMABLE = QUICK | {"max_steps": 4, "save_steps": 2}  # five stages of four steps
+RESUMABLE = QUICK | {"max_steps": 4, "save_steps": 2}  # six stages of four steps
 
 
 def weights(folder):
@@ -193,7 +193,7 @@ def whole_run(tmp_path_factory, encoder):
     return weights(folder)
 
 
-@pytest.mark.parametrize("fatal_step", [1, 3, 7, 15, 20])
+@pytest.mark.parametrize("fatal_step", [1, 7, 11, 24])
 def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, whole_run, monkeypatch, fatal_step):
     options = {"encoder": encoder, "settings": RESUMABLE}
     steps, step = iter(range(1, 100)), hf_slu.SLUTrainer.training_step
@@ -209,7 +209,7 @@ def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, 
     with pytest.raises(hf_slu.SLUError, match="had other options"):
         train(tmp_path / "cut", resume=True, seed=1, **options)
     train(tmp_path / "cut", resume=True, **options)
-    assert next(steps) - 1 <= 20 + 2, "finished steps were run again"
+    assert next(steps) - 1 <= 24 + 2, "finished steps were run again"
     assert largest_difference(whole_run, weights(tmp_path / "cut")) == 0
 
 

@@ -21,7 +21,6 @@ from .plan import BATCH, FEW_ROWS, TAGGER_BATCH, Round, expected_minutes, make_p
 _TEXT_BATCH = 64
 _KEPT_SHARE = 0.8  # of the lines that the model labels
 _LABELED_SHARE = 0.25  # labeled rows for each of those lines, at the least
-_OFF_TOPIC, _ROWS_TO_TELL = 0.02, 8  # a line is off topic if it is further out than all but this share of held-out rows
 _SMALL_ENCODER = 25e6  # weights outside the embeddings
 
 
@@ -36,17 +35,23 @@ def accurate(job: Job) -> Learner:
     run.fit_tagger_and_language_model(kept)
     run.fit_both("Encoder", plan.encoder_steps, kept, swap=0.5 if len(job.rows) < 2000 else 0.25)
     job.estimate = calibrator.measure(references)
+    if plan.rounds:
+        calibrator.measure_logs()
+    if plan.catch_up_steps:
+        run.fit_both("Encoder, on all rows", plan.catch_up_steps, job.rows + held_out, swap=0.5)
+        kept, held_out = job.rows, []
     for number, one in enumerate(plan.rounds, 1):
-        run.self_train(f"Round {number}", one, kept if number == 1 else job.rows)
-        if number == 1 and held_out:
+        run.self_train(f"Round {number}", one, kept)
+        if held_out:
             job.estimate = calibrator.measure(held_out)
         run.close(f"Round {number}: closing", kept, held_out, last=number == len(plan.rounds))
+        kept, held_out = job.rows, []
     if not plan.rounds:
         run.close("Closing", kept, held_out, last=True)
     if calibrates:
         if job.validation:
             calibrator.measure(job.validation)
-        calibrator.finish(job.logs)
+        calibrator.finish()
     return run.learner
 
 
@@ -61,7 +66,7 @@ class _Run:
             HybridModel, encoder.config, log_words=True, featurizer=encoder.featurizer, encoder=encoder.model
         )
         self.model = self.learner.model
-        self.calibrator = Calibrator(self.model, encoder.featurizer, job.rows)
+        self.calibrator = Calibrator(self.model, encoder.featurizer, job.rows, job.logs)
         self.bf16 = job.settings.get("bf16", hardware.bf16_is_faster())
         machine = hardware.describe(self.model.device, self.bf16, job.processes.num_processes)
         job.say(f"Recipe accurate. Encoder {name}, on {machine}. Rounds of self-training: {len(self.plan.rounds)}.")
@@ -101,11 +106,8 @@ class _Run:
 
     def self_train(self, title: str, size: Round, labeled: Sequence[Record]) -> None:
         job = self.job
-        readings = job.read(self.learner, job.logs[size.lines], f"{title}: labeling")
-        if readings and len(self.calibrator.held_closeness) >= _ROWS_TO_TELL:
-            # Teaching off-topic lines would put them in scope, and their words among the slots' values.
-            on_topic = self.calibrator.closeness(readings) >= np.quantile(self.calibrator.held_closeness, _OFF_TOPIC)
-            readings = [reading for reading, wanted in zip(readings, on_topic, strict=True) if wanted]
+        # Teaching off-topic lines would put them in scope, and their words among the slots' values.
+        readings = self.calibrator.on_topic(job.read(self.learner, job.logs[size.lines], f"{title}: labeling"))
         guessed = surest(label(self.learner, readings, labeled), _KEPT_SHARE)
         rows = guessed + list(labeled) * max(1, round(_LABELED_SHARE * len(guessed) / len(labeled)))
         swap = 0.75 if len(job.rows) <= FEW_ROWS else 0.35

@@ -50,7 +50,7 @@ def fast(job: Job, teacher: str | Path | None = None) -> Learner:
     steps = job.scaled(min(max(len(rows) / 6, 600), 4000))
     arguments: dict[str, Any] = {"per_device_train_batch_size": _BATCH, "per_device_text_batch_size": 16}
     job.fit(student, "Student", steps, rows, learning_rate=6e-3, value_swap_rate=0.4, **arguments)
-    calibrator = Calibrator(student.model, student.tokenizer.featurizer, job.rows)
+    calibrator = Calibrator(student.model, student.tokenizer.featurizer, job.rows, job.logs)
     if calibrates:
         calibrator.measure(references)
     if held_out:
@@ -63,7 +63,7 @@ def fast(job: Job, teacher: str | Path | None = None) -> Learner:
             **arguments,
         )
     if calibrates:
-        calibrator.finish(job.logs)
+        calibrator.finish()
     job.estimate = None  # the teacher has seen every row, so none is held out from the student
     return student
 

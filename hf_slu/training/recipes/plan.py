@@ -25,6 +25,7 @@ class Round(NamedTuple):
 class Plan(NamedTuple):
     tagger_steps: int
     encoder_steps: int
+    catch_up_steps: int  # on the held-out rows too, before any line is labeled
     rounds: list[Round]
     closing_steps: int
 
@@ -40,11 +41,20 @@ def make_plan(job: Job) -> Plan:
             rounds.append(Round(slice(max(0, end - job.scaled(count)), end), 2 * steps, steps))
     tagger_steps = max(min(len(job.logs) / 18, 800) if job.has_slots else 0, min(rows / 4, 2000), 300)
     # The more lines the first model will label, the more a longer start pays back.
-    encoder_steps = max(260 if lines >= _MANY_LINES else 160, 22 * rows**0.4)
+    encoder_steps = max(330 if lines >= _MANY_LINES else 180, 22 * rows**0.4)
     closing_steps = max(36, min(rows**0.72, 500))
     if not rounds:
         encoder_steps = max(1.25 * encoder_steps, min(3 * rows / BATCH, 2000))
-    return Plan(job.scaled(tagger_steps), job.scaled(encoder_steps), rounds, job.scaled(closing_steps))
+    # Of few rows, each one shows something that the logs would otherwise be labeled without.
+    catch_up_steps = encoder_steps / 2 if rows <= FEW_ROWS else 0
+    scaled = job.scaled
+    return Plan(
+        scaled(tagger_steps),
+        scaled(encoder_steps - catch_up_steps),
+        scaled(catch_up_steps),
+        rounds,
+        scaled(closing_steps),
+    )
 
 
 def _round_sizes(job: Job, lines: int) -> list[tuple[int, int]]:
@@ -63,7 +73,7 @@ def expected_minutes(job: Job, learner: Learner, plan: Plan, bf16: bool) -> int:
     model, featurizer = learner.model, learner.tokenizer.featurizer
     sample = [featurizer.read(row["text"]) for row in job.rows[:: max(1, len(job.rows) // 200)]]
     pieces, words = np.mean([(row.size, len(row.spans)) for row in sample], 0)
-    whole_steps = plan.encoder_steps + plan.closing_steps * max(1, len(plan.rounds))
+    whole_steps = plan.encoder_steps + plan.catch_up_steps + plan.closing_steps * max(1, len(plan.rounds))
     half_frozen_steps = sum(one.encoder_steps for one in plan.rounds)
     lines = sum(len(job.logs[one.lines]) for one in plan.rounds) + len(unseen_lines(job.logs))
     passes = BATCH * (3 * whole_steps + 2 * half_frozen_steps) + lines
