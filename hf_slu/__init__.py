@@ -12,6 +12,7 @@ from .hooks import register_with_transformers
 
 if TYPE_CHECKING:
     from .data.checking import check as check
+    from .data.corpora import load_task as load_task
     from .data.corpus import ReadOptions as ReadOptions
     from .data.loading import read_corpus as read_corpus
     from .data.loading import read_records as read_records
@@ -54,6 +55,7 @@ METRIC_PATH = str(Path(__file__).parent / "evaluation" / "metric.py")
 
 _EXPORTS = {
     "data.checking": ["check"],
+    "data.corpora": ["load_task"],
     "data.corpus": ["ReadOptions"],
     "data.loading": ["read_corpus", "read_records"],
     "data.texts": ["read_texts"],

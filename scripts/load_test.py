@@ -1,6 +1,6 @@
 """Send a server many requests from clients at once, on loopback, and watch its memory.
 
-    python scripts/load_test.py MODEL TEXTS [--requests 10000] [--clients 32]
+python scripts/load_test.py MODEL TEXTS [--requests 10000] [--clients 32]
 """
 
 import argparse

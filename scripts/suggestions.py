@@ -35,7 +35,9 @@ def main() -> None:
     choices += [("random", random.Random(0).sample(lines, count)) for count in options.random]
     for name, texts in choices:
         with tempfile.TemporaryDirectory() as folder:
-            parse = hf_slu.train(rows + [labels[text] for text in texts], folder, start_from=options.model, progress=False)
+            parse = hf_slu.train(
+                rows + [labels[text] for text in texts], folder, start_from=options.model, progress=False
+            )
         scores = hf_slu.evaluate(parse, options.task / f"{options.split}.jsonl")
         result = {"task": options.task.name, "lines": name, "count": len(texts)}
         result |= {key: round(scores[key], 2) for key in (*MAIN_SCORES, "intent_calibration_error", "in_scope_kept")}

@@ -82,7 +82,7 @@ def largest_difference(first, second):
     return max((first[name] - second[name]).abs().max().item() for name in first if first[name].numel())
 
 
-def build_encoder(kind, folder, architecture=None, width=16):
+def build_encoder(kind, folder, architecture=None, width=16, window=64):
     """Save a tiny random encoder with a WordPiece, a byte-level BPE or a SentencePiece tokenizer."""
     import string
 
@@ -115,7 +115,7 @@ def build_encoder(kind, folder, architecture=None, width=16):
         intermediate_size=2 * width,
         num_hidden_layers=2,
         num_attention_heads=2,
-        max_position_embeddings=64,
+        max_position_embeddings=window,
         pad_token_id=1,
     )
     torch.manual_seed(0)

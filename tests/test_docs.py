@@ -2,10 +2,11 @@
 
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import row
+from helpers import build_encoder, row
 
 import hf_slu
 from hf_slu.cli.arguments import build_parser
@@ -35,12 +36,15 @@ def test_commands_parse_and_links_lead_somewhere(page):
         assert (page.parent / link).exists()
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/trainer.md"])
-def test_python_snippets_run(name, tagger, write, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/python.md", "docs/trainer.md", "docs/serving.md", "docs/evaluation.md"]
+)
+def test_python_snippets_run(name, tagger, exported, write, tmp_path, monkeypatch):
     write("labeled.csv", "text,intent\nfly to [Rome](city),fly\nplay [Adele](artist),play\n")
     write("test.csv", "text,intent\nfly to [Oslo](city),fly\n")
     write("logs.txt", "fly to Lima\nplay Prince\n")
     (tmp_path / "model").symlink_to(tagger)
+    (tmp_path / "exported").symlink_to(exported)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("hf_slu.training.trainer.default_steps", lambda *sizes: 2)
     monkeypatch.setattr("hf_slu.training.recipes.shared_private._steps", lambda job: 2)
@@ -48,3 +52,21 @@ def test_python_snippets_run(name, tagger, write, tmp_path, monkeypatch):
     assert snippets
     for _, snippet in snippets:
         exec(snippet, names)
+
+
+def test_the_tutorials_commands_run(run, tmp_path, monkeypatch):
+    encoder = build_encoder("wordpiece", tmp_path / "encoder", window=256)
+    monkeypatch.setattr("hf_slu.training.encoders.ENGLISH", encoder)
+    monkeypatch.setattr("hf_slu.training.job.Job.scaled", lambda job, size: min(round(size), 3))
+    monkeypatch.setattr("hf_slu.training.recipes.fine_tune.default_steps", lambda *sizes: 3)
+    monkeypatch.setattr("hf_slu.serving.export._COMPARED", 50)
+    monkeypatch.chdir(tmp_path)
+    for _, block in blocks(ROOT / "docs" / "tutorial.md", "sh"):
+        for program, *arguments in (shlex.split(line, comments=True) for line in block.splitlines()):
+            if program == "hf-slu":
+                status, out, err = run(*arguments)
+                assert status == 0, err
+            else:
+                subprocess.run([program, *arguments], check=True)
+    assert "scope_score" in out and (tmp_path / "report.html").exists()
+    assert len(hf_slu.read_records("labeled")) == len(hf_slu.read_records("demo/data/train.yml")) + 20

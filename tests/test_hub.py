@@ -15,6 +15,8 @@ from huggingface_hub import HfApi, ModelCard, constants
 
 import hf_slu
 from hf_slu.cli.app import main
+from hf_slu.models.modeling import labels_in
+from hf_slu.models.registration import MODELS
 
 TOKEN = "hf_only_for_the_stand_in"
 
@@ -72,6 +74,36 @@ def test_a_pushed_model_runs_its_cards_snippet_without_the_package(hub, hybrid, 
         assert maps[0] == maps[1]
     assert {path.name for path in hybrid.glob("*.py")} == {path.name for path in (tmp_path / "again").glob("*.py")}
     assert hf_slu.load(tmp_path / "again")(ROWS) == hf_slu.load(hybrid)(ROWS)
+
+
+EVERY_FAMILY = """
+import sys
+sys.modules["hf_slu"] = None
+from transformers import AutoModel, AutoTokenizer, pipeline
+for folder in sys.argv[1:]:
+    model, tokenizer = (auto.from_pretrained(folder, trust_remote_code=True) for auto in (AutoModel, AutoTokenizer))
+    print(model(**tokenizer("fly to Oslo", return_tensors="pt")).intent_logits.tolist())
+    if "dvae" != folder:
+        print(pipeline("slu", model=folder, trust_remote_code=True)("fly to Oslo"))
+"""
+
+
+def test_every_family_loads_without_the_package(tmp_path):
+    expected, tokenizer = [], new_model()[1]
+    for config_class, model_class in MODELS.items():
+        if config_class is not hf_slu.HybridConfig:  # tested above
+            config = config_class(vocab_size=len(tokenizer), embedding_size=8, hidden_size=8)
+            config.add_labels(*labels_in(ROWS))
+            model, folder = model_class(config).eval(), tmp_path / config.model_type.removeprefix("slu-")
+            model.save_pretrained(folder)
+            tokenizer.save_pretrained(folder)
+            expected.append(model(**tokenizer("fly to Oslo", return_tensors="pt")).intent_logits.tolist())
+            expected += [] if folder.name == "dvae" else [hf_slu.load(folder)("fly to Oslo")]
+    names = [config.model_type.removeprefix("slu-") for config in MODELS if config is not hf_slu.HybridConfig]
+    environment = os.environ | {"HF_HOME": str(tmp_path / "cache")}
+    command = [sys.executable, "-c", EVERY_FAMILY, *names]
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert result.stdout.splitlines() == list(map(str, expected)), result.stderr
 
 
 def test_nothing_goes_to_a_public_repository_unasked(hub, tagger, capsys):

@@ -13,9 +13,11 @@ from hf_slu.models.schema import Record, SlotType
 
 PRIOR = Calibration(intent_temperature=1.4, slot_slope=0.6, slot_shift=-0.2)
 _BINS = 15
-_MISSED = {1: 1.0, 2: 0.6, 3: 0.4}  # of the utterances whose intent has one row fewer than this in training
-_MOST_MISSED = 0.08  # beyond this the rows were written a few for each intent, not drawn from traffic
-_EDGE_QUANTILE, _BELIEVED_SHARE = 0.02, 0.08
+# The share of utterances that get a sure, wrong answer when their intent has one row fewer than this in training.
+_MISSED = {1: 0.5, 2: 0.3, 3: 0.2}
+_MOST_MISSED = 0.04  # beyond this the rows were written a few for each intent, not drawn from traffic
+_EDGE_QUANTILE = 0.025
+_LIKELY_OFF_TOPIC = 0.08
 
 
 def fit_temperature(logits: np.ndarray, right: np.ndarray, prior: Calibration) -> float:
@@ -54,14 +56,18 @@ def edge_of_rows(closeness: np.ndarray) -> float:
 
 
 def off_topic_share(closeness: np.ndarray, edge: float) -> float:
-    """The share of log lines beyond an edge from rows, if it is more than that edge's own error."""
+    """The share of log lines beyond an edge from rows, if that is more than such an edge usually cuts off."""
     share = float((closeness < edge).mean())
-    return share if share > _BELIEVED_SHARE else 0
+    return share if share > _LIKELY_OFF_TOPIC else 0
 
 
-def edge_of_logs(closeness: np.ndarray, off_topic: float) -> float:
-    """The edge from log lines, which are many. Off-topic ones that went unnoticed only make it more lenient."""
-    return float(np.quantile(closeness, max(off_topic, _EDGE_QUANTILE)))
+def edge_of_logs(closeness: np.ndarray, off_topic: float, rows: int) -> float:
+    """The edge from log lines, which are many. Off-topic ones that go unnoticed only make it more lenient.
+
+    So their share, which an edge from `rows` rows gave, counts only if that edge's error cannot explain it.
+    """
+    is_sure = off_topic > 0.05 + 2.5 / max(rows, 1)
+    return float(np.quantile(closeness, off_topic if is_sure else _EDGE_QUANTILE))
 
 
 def slot_outcomes(predictions: Sequence[Record], references: Sequence[Record]) -> tuple[np.ndarray, np.ndarray]:

@@ -13,7 +13,7 @@ from hf_slu.models.words import is_punctuation, is_unspaced
 _MAX_GROWTH = 12  # words added on each side
 
 
-def sample_texts(model: Any, tokenizer: SLUTokenizer, count: int, seed: int = 0) -> list[str]:
+def sample_texts(model: Any, tokenizer: SLUTokenizer, count: int, seed: int = 0, temperature: float = 1) -> list[str]:
     """Grow each text outward from one word. Without a language model, jumbles of known words must do."""
     generator, vocabulary = random.Random(seed), list(tokenizer.featurizer.ids)
     words = [word for word in vocabulary[UNKNOWN_ID + 1 :] if not is_punctuation(word)] or vocabulary
@@ -22,12 +22,19 @@ def sample_texts(model: Any, tokenizer: SLUTokenizer, count: int, seed: int = 0)
     sampler = torch.Generator().manual_seed(seed)
     for direction in range(directions):
         for start in range(0, count, 500):
-            _grow(model.eval(), tokenizer, rows[start : start + 500], direction, sampler)
+            _grow(model.eval(), tokenizer, rows[start : start + 500], direction, sampler, temperature)
     return sorted({_join(row) for row in rows})
 
 
 @torch.inference_mode()
-def _grow(model: Any, tokenizer: SLUTokenizer, rows: list[list[str]], direction: int, sampler: torch.Generator) -> None:
+def _grow(
+    model: Any,
+    tokenizer: SLUTokenizer,
+    rows: list[list[str]],
+    direction: int,
+    sampler: torch.Generator,
+    temperature: float,
+) -> None:
     vocabulary = list(tokenizer.featurizer.ids)
     barred = [UNKNOWN_ID] + [
         index for index, word in enumerate(vocabulary) if index > UNKNOWN_ID and is_punctuation(word)
@@ -36,7 +43,7 @@ def _grow(model: Any, tokenizer: SLUTokenizer, rows: list[list[str]], direction:
         batch = Batch.of(tokenizer([_join(row) for row in rows], return_tensors="pt"), model.device)
         logits = model.next_word_logits(batch, direction)[:, : len(vocabulary)].float().cpu()
         logits[:, [index for index in barred if index < logits.shape[1]]] = -torch.inf
-        choices = torch.multinomial(logits.softmax(1), 1, generator=sampler)[:, 0].tolist()
+        choices = torch.multinomial((logits / temperature).softmax(1), 1, generator=sampler)[:, 0].tolist()
         # A word has no more pieces than characters, so this keeps a text within any encoder's window.
         growing = [
             (row, choice)

@@ -48,7 +48,7 @@ class Decoder:
         if self.out_of_scope:
             scope *= 1 - shares[:, self.out_of_scope].sum(1) / self.calibration.known_share
         order = (-shares).argsort(1, kind="stable")[:, :RANKED_INTENTS]
-        confidences = shares[np.arange(len(rows))[:, None], order].round(4).tolist()
+        confidences = _rounded(shares[np.arange(len(rows))[:, None], order])
         names = self.intents
         records: list[Record] = [
             {
@@ -62,9 +62,7 @@ class Decoder:
                 "in_scope": score >= scope_threshold,
                 "scope_score": score,
             }
-            for row, indices, ranked, score in zip(
-                rows, order.tolist(), confidences, scope.round(4).tolist(), strict=False
-            )
+            for row, indices, ranked, score in zip(rows, order.tolist(), confidences, _rounded(scope), strict=False)
         ]
         if self.slot_types:
             self._add_slots(records, rows, logits)
@@ -80,6 +78,10 @@ class Decoder:
                 within = math.prod(going_on[first:last]) if last > first else 1
                 slot["confidence"] = round(calibrated(at[first] * within * ending[last]), 4)
                 record["slots"].append(slot)
+
+
+def _rounded(values: np.ndarray) -> list:
+    return (np.rint(values * 1e4) / 1e4).tolist()  # several times quicker than `round` on a short array
 
 
 def empty_record(text: str) -> Record:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 _FLOOR = -80.0  # nats behind a word's best tag; lower scores would underflow in float32
+_FEW_PAIRS = 20_000  # of tags in one step; below this, trying all is quicker than choosing among them
 _RESCALE_EVERY = 6  # words; float64 has room for this many poor scores in a row
 
 
@@ -16,7 +17,7 @@ class Decoded(NamedTuple):
     Attributes:
         paths: The best tags. Padding gets O.
         at: The probability of the word's tag.
-        going_on: Given that tag, the probability of the next word's.
+        going_on: Given that tag, the probability of the next word's. The last word has none.
         ending: Given that tag, the probability that the next word does not continue the slot.
     """
 
@@ -35,6 +36,7 @@ class Lattice:
         self.steps = np.exp(transitions.astype(np.float64))
         self.steps_back = np.ascontiguousarray(self.steps.T)
         self.inside_tags = np.arange(len(transitions)) + np.arange(len(transitions)) % 2
+        self.step_inside = self.steps[np.arange(len(transitions)), self.inside_tags]
         self.begin_to_inside = transitions.diagonal(1)[1::2]
         self.inside_to_inside = transitions.diagonal()[2::2]
         # Any tag may precede O or a B. One that trails the best by more than this never wins there.
@@ -47,6 +49,9 @@ class Lattice:
         scores = [emissions[:, 0] + self.transitions[0]]
         for position, live in enumerate(_live_rows(lengths)[1:], 1):
             previous = scores[-1][:live]
+            if previous.size * len(self.transitions) < _FEW_PAIRS:
+                scores.append((previous[..., None] + self.transitions).max(1) + emissions[:live, position])
+                continue
             rows, tags = np.nonzero(previous >= previous.max(1, keepdims=True) - self.margin)
             candidates = previous[rows, tags, None] + self.transitions[tags]
             best = np.maximum.reduceat(candidates, np.searchsorted(rows, np.arange(live)))
@@ -80,20 +85,24 @@ class Lattice:
         """
         live_rows = _live_rows(lengths)
         marginals, onward, backward = self._sum_paths(emissions[:, : lengths[0]], live_rows)
-        present = np.arange(lengths[0])[:, None] < np.asarray(lengths)
-        places = np.arange(0, marginals.size, marginals.shape[2]).reshape(present.shape)
+        places = np.arange(0, marginals.size, marginals.shape[2]).reshape(marginals.shape[:2])
+        totals = marginals.sum(2)
+        padding = None if lengths[0] == lengths[-1] else np.arange(lengths[0])[:, None] >= np.asarray(lengths)
 
         def probabilities(paths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-            here, tags = places + paths, paths[:-1]
-            following = np.stack([paths[1:], self.inside_tags[tags]])
-            shares = np.zeros((2, *paths.shape))
-            weights = self.steps[tags, following] * onward.take(places[1:] + following)
-            np.divide(weights, backward.take(here[:-1]), out=shares[:, :-1], where=present[1:])
-            return marginals.take(here) / marginals.sum(2), shares[0], 1 - shares[1]
+            here, tags, ending = places + paths, paths[:-1], np.ones(paths.shape)
+            after, inside = backward.take(here[:-1]), self.inside_tags.take(tags)
+            going_on = self.steps[tags, paths[1:]] * onward.take(here[1:]) / after
+            ending[:-1] -= self.step_inside.take(tags) * onward.take(places[1:] + inside) / after
+            if padding is not None:
+                going_on[padding[1:]] = ending[:-1][padding[1:]] = 1
+            return marginals.take(here) / totals, going_on, ending
 
-        paths = marginals.argmax(2) * present
+        paths = marginals.argmax(2)
+        if padding is not None:
+            paths[padding] = 0
         at, going_on, ending = probabilities(paths)
-        if (unsure := (at[0] * going_on[:-1].prod(0, where=present[1:]) <= 0.5).nonzero()[0]).size:
+        if (unsure := (at[0] * going_on.prod(0) <= 0.5).nonzero()[0]).size:
             paths[:, unsure] = self.best_paths(emissions[unsure, : lengths[0]], [lengths[row] for row in unsure]).T
             at, going_on, ending = probabilities(paths)
         return Decoded(paths.T.tolist(), at.T.tolist(), going_on.T.tolist(), ending.T.tolist())
@@ -106,20 +115,20 @@ class Lattice:
         factors = np.exp(np.maximum(emissions - emissions.max(2, keepdims=True), _FLOOR))
         onward = factors.swapaxes(0, 1).astype(np.float64, order="C")
         forward, backward = onward.copy(), np.ones_like(onward)
-        reached = forward[0]
-        reached *= self.steps[0]
+        # For one short row the time goes to numpy's calls, so each step makes as few as it can.
+        reached, ahead, after = list(forward), list(onward), list(backward)
+        reached[0] *= self.steps[0]
         for position in range(1, len(live_rows)):
-            live = live_rows[position]
-            weights, reached = reached[:live].dot(self.steps), forward[position, :live]
-            reached *= weights
+            reached[position] *= reached[position - 1].dot(self.steps)
             if not position % _RESCALE_EVERY:
-                reached /= reached.sum(1, keepdims=True)
+                reached[position] /= reached[position].sum(1, keepdims=True)
         for position in range(len(live_rows) - 1, 0, -1):
-            live = live_rows[position]
-            ahead, before = onward[position, :live], onward[position - 1, :live]
             if not position % _RESCALE_EVERY:
-                ahead /= ahead.sum(1, keepdims=True)
-            before *= ahead.dot(self.steps_back, out=backward[position - 1, :live])
+                ahead[position] /= ahead[position].sum(1, keepdims=True)
+            weights = ahead[position].dot(self.steps_back, after[position - 1])
+            if live_rows[position] < live_rows[0]:
+                weights[live_rows[position] :] = 1
+            ahead[position - 1] *= weights
         forward *= backward
         return forward, onward, backward
 

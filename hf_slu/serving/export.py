@@ -1,6 +1,7 @@
 """Write a model as a folder that `SLURuntime` runs."""
 
 import json
+import math
 import tempfile
 from collections.abc import Sequence
 from itertools import islice
@@ -20,6 +21,7 @@ from hf_slu.models.features import GRAPH_FILE, PIECES_FILE, Featurizer
 from hf_slu.models.hybrid import HybridModel
 from hf_slu.models.schema import Record
 from hf_slu.models.shared_private import SharedPrivateModel
+from hf_slu.models.tokenization import SLUTokenizer
 
 from .graph import quantize, trace
 from .runtime import EXPORT_VERSION, SETTINGS_FILE, TRANSITIONS_FILE, SLURuntime
@@ -60,10 +62,8 @@ def export(
             f"A {loaded.config.model_type} model cannot be exported. Use it as the --teacher of --recipe fast."
         )
     featurizer = tokenizer.featurizer
-    source = sample_texts(loaded, tokenizer, _COMPARED) if texts is None else read_texts(texts, options)
-    if not (compared := list(islice(filter(featurizer.can_read, source), _COMPARED))):
-        raise SLUError("There is no text to compare the exported model on. Give some utterances as --input.")
-    expected, traced = loaded.parser(featurizer)(compared), trace(loaded, featurizer)
+    expected = _original_answers(loaded, tokenizer, texts, options)
+    compared, traced = [record["text"] for record in expected], trace(loaded, featurizer)
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
         staged, agreements = Path(scratch), {}
@@ -76,6 +76,18 @@ def export(
     raise SLUError(
         f"Only {agreements['float32']:.1%} of the answers survive in ONNX, so this encoder cannot be exported."
     )
+
+
+def _original_answers(model: Any, tokenizer: SLUTokenizer, texts: Any, options: ReadOptions | None) -> list[Record]:
+    featurizer = tokenizer.featurizer
+    source = sample_texts(model, tokenizer, _COMPARED, temperature=0.3) if texts is None else read_texts(texts, options)
+    if not (records := model.parser(featurizer)(list(islice(filter(featurizer.can_read, source), _COMPARED)))):
+        raise SLUError("There is no text to compare the exported model on. Give some utterances as --input.")
+    if texts is None:
+        # Much of what a small language model writes is word salad, whose answers are ties that any rounding tips.
+        records.sort(key=lambda record: math.prod(one["confidence"] or 1 for one in (record, *record["slots"])))
+        return records[len(records) // 3 :]
+    return records
 
 
 def _check_free(output: Path, overwrite: bool) -> None:

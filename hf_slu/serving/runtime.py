@@ -58,7 +58,9 @@ def _open(folder: Path, threads: int | None) -> Parser:
             f"{EXPORT_VERSION}. Upgrade hf-slu."
         )
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads or (int(os.environ.get("OMP_NUM_THREADS", 0)) if settings["has_encoder"] else 1)
+    options.intra_op_num_threads = threads or (
+        int(os.environ.get("OMP_NUM_THREADS", 0)) if settings["has_encoder"] else 1
+    )
     options.enable_mem_pattern = False  # it keeps a plan for every shape that it has seen
     session = onnxruntime.InferenceSession(folder / GRAPH_FILE, options, ["CPUExecutionProvider"])
     inputs, outputs = ([node.name for node in nodes] for nodes in (session.get_inputs(), session.get_outputs()))

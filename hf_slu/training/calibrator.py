@@ -47,10 +47,12 @@ class Calibrator:
         self.prior = model.trust.calibration if self.was_calibrated else fit.PRIOR
         self.prior = self.prior._replace(known_share=max(share, self.prior.known_share * self.was_calibrated))
         self.off_topic: float | None = None
+        self.held_rows = 0
 
     def measure(self, held_out: Sequence[Record]) -> Estimate | None:
         """Fit to rows that the model has not seen. Those that another model labeled count by their confidences."""
         texts = {row["text"] for row in held_out}
+        self.held_rows = len(texts)
         self._aim([row for row in self.rows if row["text"] not in texts])
         self.model.trust.change(**self.prior._asdict())
         references = {row["text"]: row for row in held_out[:: len(held_out) // _MAX_ROWS + 1]}
@@ -95,7 +97,7 @@ class Calibrator:
         """Fit to the final weights. Many lines that the model has not been taught pin the scope's edge down."""
         own = self._aim(self.rows)
         if len(self.lines) >= _MIN_LINES and (closeness := self.measure_logs()) is not None:
-            self._set_edge(fit.edge_of_logs(closeness, self.off_topic or 0), closeness)
+            self._set_edge(fit.edge_of_logs(closeness, self.off_topic or 0, self.held_rows), closeness)
         if own:  # a few held-out rows may miss an intent whose rows are unlike each other
             lowest = float(np.quantile(self._closeness(own), _OWN_OUTLIERS, method="lower")) - _OWN_MARGIN
             self.model.trust.change(scope_edge=min(self.model.trust.calibration.scope_edge, lowest))
@@ -136,6 +138,7 @@ class Calibrating(TrainerCallback):
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **ignored: Any) -> None:
         self.measured = state.global_step > 0 and state.epoch >= self.epoch
+        self.calibrator.held_rows = len({row["text"] for row in self.held_out})  # for a run that resumes past it
 
     def on_step_end(self, args: Any, state: Any, control: Any, **ignored: Any) -> None:
         if state.epoch >= self.epoch:

@@ -87,13 +87,14 @@ def test_large_scores_give_finite_gradients():
 
 
 @pytest.mark.parametrize("scale", [2, 40])
-def test_long_rows_decode_as_viterbi_and_the_crf_do(case, scale):
+def test_long_rows_decode_as_viterbi_and_the_crf_do(case, scale, monkeypatch):
     crf, lengths = case[0], [50, 23, 7, 6]
     emissions = scale * torch.randn(4, 50, TAGS)
     lattice = Lattice(crf.transitions().detach().numpy())
     found = lattice.decode(emissions.numpy(), lengths)
     assert np.isfinite(found.at).all()
     if scale == 2:
+        monkeypatch.setattr("hf_slu.models.lattice._FEW_PAIRS", 0)
         assert found.paths == lattice.best_paths(emissions.numpy(), lengths).tolist()
         mask = torch.arange(50) < torch.tensor(lengths)[:, None]
         marginals = crf.log_marginals(emissions, mask).exp().gather(2, torch.tensor(found.paths)[..., None])[..., 0]

@@ -39,7 +39,7 @@ def test_overconfident_slots_are_calibrated():
 
 def test_rare_intents_lower_the_ceiling():
     assert calibration.known_share(["a"] * 50 + ["b"] * 50) == 1
-    assert calibration.known_share([*["a"] * 98, "b", "c"]) == pytest.approx(0.98)
+    assert calibration.known_share([*["a"] * 98, "b", "c"]) == pytest.approx(0.99)
 
 
 def test_rows_are_set_aside_with_their_copies_and_never_a_rare_label():

@@ -49,7 +49,8 @@ def test_early_stopping_keeps_the_best_model(tmp_path):
         **dict.fromkeys(["eval_strategy", "save_strategy"], "steps") | dict.fromkeys(["eval_steps", "save_steps"], 3),
         max_steps=100,
         learning_rate=0.02,
-        calibrate=False, load_best_model_at_end=True,
+        calibrate=False,
+        load_best_model_at_end=True,
         metric_for_best_model="loss",
     )
     trainer.train()
