@@ -5,10 +5,11 @@ import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from hf_slu.models.errors import SLUError
 from hf_slu.models.schema import Record
 from hf_slu.models.words import wording
 
-FINGERPRINTS_FILE = "labeled.json"
+FINGERPRINTS_FILE = "slu_fingerprints.json"
 
 
 def fingerprint(key: str) -> int:
@@ -20,7 +21,10 @@ class Fingerprints:
 
     def __init__(self, folder: str | Path | None = None) -> None:
         path = Path(folder or "", FINGERPRINTS_FILE)
-        saved = json.loads(path.read_bytes()) if folder and path.is_file() else {}
+        try:
+            saved = json.loads(path.read_bytes()) if folder and path.is_file() else {}
+        except ValueError:
+            raise SLUError(f"{path} is cut short or damaged. Delete it; the model works without it.") from None
         self.utterances: set[int] = set(saved.get("utterances", ()))
         self.words: set[int] = set(saved.get("words", ()))
 

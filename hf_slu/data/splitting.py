@@ -11,12 +11,24 @@ from hf_slu.models.words import wording
 from .record import frame
 
 _SHARE, _SHARE_OF_MANY, _MANY, _MOST = 0.15, 0.1, 400, 200
-_KEPT_FOR_EACH_LABEL = 2
+_KEPT_FOR_EACH_LABEL, _MIN_VALIDATION = 2, 10
 
 
 class Split(NamedTuple):
     kept: list[Record]
     held_out: list[Record]
+
+
+def for_calibration(
+    rows: Sequence[Record], validation: Sequence[Record], is_known: Callable[[str], bool] = lambda text: False
+) -> tuple[Split, list[Record]]:
+    """Return a split of `rows`, and rows to calibrate on: new validation rows or, without enough, the held-out ones."""
+    trained = {wording(row["text"]) for row in rows} if validation else set()
+    unseen = [row for row in validation if wording(row["text"]) not in trained and not is_known(row["text"])]
+    if len(unseen) >= _MIN_VALIDATION:
+        return Split(list(rows), []), unseen
+    split = set_aside(rows, is_known)
+    return split, split.held_out
 
 
 def set_aside(rows: Sequence[Record], is_known: Callable[[str], bool] = lambda text: False) -> Split:

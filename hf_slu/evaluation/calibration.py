@@ -3,21 +3,21 @@
 Each fit has a prior, chosen on public corpora, so that twenty rows nudge it and two hundred decide it.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from hf_slu.models.calibration import Calibration
 from hf_slu.models.schema import Record, SlotType
 
-PRIOR = Calibration(intent_temperature=1.4, slot_slope=0.6, slot_shift=-0.2)
 _BINS = 15
-# The share of utterances that get a sure, wrong answer when their intent has one row fewer than this in training.
-_MISSED = {1: 0.5, 2: 0.3, 3: 0.2}
-_MOST_MISSED = 0.04  # beyond this the rows were written a few for each intent, not drawn from traffic
 _EDGE_QUANTILE = 0.025
 _LIKELY_OFF_TOPIC = 0.08
+
+
+def prior_for(has_slots: bool) -> Calibration:
+    """A model with slots trains for long after it has its intents right, and so is the more overconfident."""
+    return Calibration(intent_temperature=1.8 if has_slots else 1.4, slot_slope=0.6, slot_shift=-0.2)
 
 
 def fit_temperature(logits: np.ndarray, right: np.ndarray, prior: Calibration) -> float:
@@ -40,13 +40,6 @@ def fit_slots(confidences: np.ndarray, right: np.ndarray, prior: Calibration) ->
         "slot_slope": prior.slot_slope * factors[best],
         "slot_shift": prior.slot_shift * factors[best] + shifts[best],
     }
-
-
-def known_share(intents: Iterable[str | None]) -> float:
-    """The Good-Turing estimate of the traffic whose intent has enough rows to be learned."""
-    counts = Counter(intent for intent in intents if intent is not None)
-    missed = sum(count * _MISSED.get(count, 0) for count in counts.values())
-    return 1 - min(missed / max(counts.total(), 1), _MOST_MISSED)
 
 
 def edge_of_rows(closeness: np.ndarray) -> float:

@@ -20,14 +20,12 @@ class Calibration(NamedTuple):
 
     Attributes:
         intent_temperature: Divides the intent logits.
-        known_share: The probability that an utterance's intent is one that the model has learned.
         slot_slope: With `slot_shift`, a linear map of a span's log-odds.
         scope_edge: The closeness to the nearest intent at which `scope_score` is one half.
         scope_softness: The change in closeness that changes its log-odds by one.
     """
 
     intent_temperature: float = 1.0
-    known_share: float = 1.0
     slot_slope: float = 1.0
     slot_shift: float = 0.0
     scope_edge: float = -2.0
@@ -40,7 +38,7 @@ class Calibration(NamedTuple):
     def intents(self, logits: np.ndarray) -> np.ndarray:
         centered = logits - logits.max(1, keepdims=True, initial=-np.inf)
         weights = np.exp(centered / self.intent_temperature, dtype=np.float64)
-        return weights * (self.known_share / weights.sum(1, keepdims=True)) if weights.size else weights
+        return weights / weights.sum(1, keepdims=True)
 
     def slot(self, probability: float) -> float:
         if not 0 < probability < 1:

@@ -46,7 +46,7 @@ class Decoder:
         """Decode rows that come longest first."""
         shares, scope = self.calibration.intents(intent_logits), self.calibration.scope(closeness)
         if self.out_of_scope:
-            scope *= 1 - shares[:, self.out_of_scope].sum(1) / self.calibration.known_share
+            scope *= 1 - shares[:, self.out_of_scope].sum(1)
         order = (-shares).argsort(1, kind="stable")[:, :RANKED_INTENTS]
         confidences = _rounded(shares[np.arange(len(rows))[:, None], order])
         names = self.intents

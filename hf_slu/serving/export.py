@@ -63,7 +63,14 @@ def export(
         )
     featurizer = tokenizer.featurizer
     expected = _original_answers(loaded, tokenizer, texts, options)
-    compared, traced = [record["text"] for record in expected], trace(loaded, featurizer)
+    compared = [record["text"] for record in expected]
+    try:
+        traced = trace(loaded, featurizer)
+    except RuntimeError as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise SLUError(
+            f"This model cannot be traced to ONNX: {cause:.300} Use it as the --teacher of --recipe fast."
+        ) from error
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
         staged, agreements = Path(scratch), {}

@@ -43,9 +43,7 @@ class Calibrator:
     def __init__(self, model: Any, featurizer: Featurizer, rows: Sequence[Record], logs: Sequence[str]) -> None:
         self.model, self.featurizer, self.rows, self.lines = model, featurizer, rows, unseen_lines(logs)
         self.was_calibrated = model.trust.calibration.has_scope
-        share = fit.known_share({row["text"]: row["intent"] for row in rows if not row.get("synthetic")}.values())
-        self.prior = model.trust.calibration if self.was_calibrated else fit.PRIOR
-        self.prior = self.prior._replace(known_share=max(share, self.prior.known_share * self.was_calibrated))
+        self.prior = model.trust.calibration if self.was_calibrated else fit.prior_for(bool(model.config.slots))
         self.off_topic: float | None = None
         self.held_rows = 0
 
@@ -107,7 +105,7 @@ class Calibrator:
         return self.model.trust(vectors.to(self.model.trust.directions)).float().numpy(force=True)
 
     def _aim(self, rows: Sequence[Record]) -> list[Reading]:
-        """Point at the mean of some rows of each intent, and return those. An intent without any keeps its direction."""
+        """Point at the mean of some rows of each intent, and return those. One without rows keeps its direction."""
         names, directions = self.model.config.intents or [None], self.model.trust.directions
         groups: dict[str | None, dict[str, None]] = {name: {} for name in names}
         for row in rows:

@@ -14,7 +14,7 @@ from hf_slu.data.loading import read_corpus
 from hf_slu.data.logs import MAX_LOG_CHARACTERS, LogSample, sample_logs
 from hf_slu.data.record import innermost
 from hf_slu.data.texts import located_texts, read_texts
-from hf_slu.models.calibration import OUT_OF_SCOPE
+from hf_slu.models.calibration import OUT_OF_SCOPE, is_out_of_scope
 from hf_slu.models.errors import SLUError
 from hf_slu.models.lexicon import Lexicon
 from hf_slu.models.schema import Record
@@ -57,6 +57,8 @@ def take_in(
             Example({"text": text, "intent": OUT_OF_SCOPE, "slots": []}, where, None) for where, text in texts
         ]
     rows = _canonical_order(examples)
+    if (intents := {row["intent"] for row in rows} - {None}) and all(map(is_out_of_scope, intents)):
+        raise SLUError(f"{corpus.name}: examples of what is out of scope need at least one intent that is in scope.")
     remarks += unused_entries(corpus, rows)
 
     held_out = corpus.splits.get(VALIDATION, []) if examples[0].split != VALIDATION else []

@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.logs import LogSample
-from hf_slu.data.splitting import set_aside
+from hf_slu.data.splitting import for_calibration
 from hf_slu.evaluation.scores import MAIN_SCORES, score
 from hf_slu.hub.cards import Run
 from hf_slu.models.checkpoints import without_weight_bars
@@ -99,7 +99,7 @@ def train(
         job.on_main_process(lambda: target.begin(fingerprints, resume))
         if augment:
             # Variations of the rows that will be held out would give them away.
-            sources = job.rows if job.validation else set_aside(job.rows).kept
+            sources = for_calibration(job.rows, job.validation)[0].kept
             helper = replace(job, rows=sources, logs=LogSample(), folder=job.folder / "augment", settings=Settings())
             job.rows = job.rows + new_rows(helper, *augment)
         model, tokenizer = learner = run_recipe(job)
@@ -109,7 +109,9 @@ def train(
             job.say(f"On the {len(job.validation):,} validation rows: {_listed(run.scores)}.")
         elif job.estimate:
             job.say(f"Held-out estimate, on {job.estimate.rows} rows: {_listed(job.estimate.scores)}.")
-            job.say("The model then learned those rows too. So few rows give only a rough figure; see cross-validate.")
+            job.say(
+                "The model then learned those rows too, and is usually better. For a closer figure: cross-validate."
+            )
         job.on_main_process(lambda: target.finish(learner, run, job.rows))
     job.say(f"Saved the model in {output}")
     return predictor

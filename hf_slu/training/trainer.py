@@ -18,7 +18,7 @@ from hf_slu.data.corpus import TEST, VALIDATION
 from hf_slu.data.fingerprints import Fingerprints
 from hf_slu.data.loading import read_corpus, read_records
 from hf_slu.data.logs import sample_logs
-from hf_slu.data.splitting import Split, set_aside
+from hf_slu.data.splitting import Split, for_calibration
 from hf_slu.data.swapping import ValueSwapper
 from hf_slu.evaluation.tags import score_tags
 from hf_slu.models.errors import SLUError
@@ -96,9 +96,8 @@ class SLUTrainer(SharingTrainer):
         if args.calibrate and rows and isinstance(model, SLUPredictor):
             if isinstance(eval_dataset, Mapping):
                 eval_dataset = next(iter(eval_dataset.values()))
-            if eval_dataset is None:
-                self.split = set_aside(rows, Fingerprints(model.name_or_path).has_utterance)
-            references = self.split.held_out if eval_dataset is None else _held_out(eval_dataset)
+            validation = [] if eval_dataset is None else _held_out(eval_dataset)
+            self.split, references = for_calibration(rows, validation, Fingerprints(model.name_or_path).has_utterance)
             self.calibrating = Calibrating(Calibrator(model, self.featurizer, rows, logs), references)
             self.callback_handler.callbacks.insert(1, self.calibrating)
 

@@ -1,4 +1,4 @@
-"""JointBERT's tokenizer and forward pass, in torch and as ONNX with dynamic int8. Its weights do not affect its speed."""
+"""JointBERT's tokenizer and forward pass, in torch and as ONNX int8. Training would not change its speed."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path

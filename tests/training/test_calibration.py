@@ -6,7 +6,7 @@ from helpers import CITIES, LOGS, QUICK, ROWS, new_model, new_trainer, row
 from transformers import AutoModel, AutoTokenizer, pipeline
 
 import hf_slu
-from hf_slu.data.splitting import folds, set_aside
+from hf_slu.data.splitting import folds, for_calibration, set_aside
 from hf_slu.evaluation import calibration
 from hf_slu.models.calibration import Calibration
 from hf_slu.models.words import wording
@@ -37,11 +37,6 @@ def test_overconfident_slots_are_calibrated():
     assert calibration.calibration_error(np.array(list(map(fitted.slot, stated))), right) < 0.03
 
 
-def test_rare_intents_lower_the_ceiling():
-    assert calibration.known_share(["a"] * 50 + ["b"] * 50) == 1
-    assert calibration.known_share([*["a"] * 98, "b", "c"]) == pytest.approx(0.99)
-
-
 def test_rows_are_set_aside_with_their_copies_and_never_a_rare_label():
     rare = [row("fly [north](way)", "fly"), row("bye", "part"), row("see you", "part")]
     rows = [*ROWS, *rare, *({**one, "text": one["text"].upper() + "!"} for one in ROWS)]
@@ -50,6 +45,11 @@ def test_rows_are_set_aside_with_their_copies_and_never_a_rare_label():
     assert {wording(one["text"]) for one in kept}.isdisjoint(wording(one["text"]) for one in held_out)
     assert sorted(map(str, set_aside(rows[::-1]).held_out)) == sorted(map(str, held_out))
     assert not set_aside([*ROWS, *({**one, "synthetic": True} for one in ROWS)]).held_out
+
+
+def test_validation_rows_calibrate_only_if_they_are_new():
+    assert for_calibration(ROWS, ROWS + BUYING) == ((ROWS, []), BUYING)
+    assert for_calibration(ROWS, ROWS)[1] == set_aside(ROWS).held_out
 
 
 def test_folds_hold_each_row_out_once_and_spread_the_intents():
@@ -90,6 +90,8 @@ def test_examples_of_what_is_out_of_scope_are_learned(tmp_path):
     off_topic = [f"fly to the {place}" for place in ("moon", "sun", "stars", "planet", "sky")]
     parse = hf_slu.train(ROWS, tmp_path, out_of_scope=off_topic, recipe="bilstm", settings=QUICK, progress=False)
     assert [record["in_scope"] for record in parse(["fly to the moon", "fly to Oslo"])] == [False, True]
+    with pytest.raises(hf_slu.SLUError, match="one intent that is in scope"):
+        hf_slu.train([one | {"intent": None} for one in ROWS], tmp_path / "slots", out_of_scope=off_topic)
 
 
 @pytest.mark.parametrize("old_rows", [ROWS, []])

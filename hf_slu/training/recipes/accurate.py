@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hf_slu.data.splitting import Split, set_aside
+from hf_slu.data.splitting import for_calibration
 from hf_slu.models.hybrid import TAGGER_ONLY, HybridModel
 from hf_slu.models.modeling import Phase
 from hf_slu.models.schema import Record
@@ -28,8 +28,8 @@ def accurate(job: Job) -> Learner:
     run = _Run(job)
     plan, calibrator = run.plan, run.calibrator
     calibrates = job.settings.get("calibrate", True)
-    kept, held_out = set_aside(job.rows) if calibrates and not job.validation else Split(job.rows, [])
-    references = (job.validation or held_out) if calibrates else []
+    (kept, held_out), references = for_calibration(job.rows, job.validation) if calibrates else ((job.rows, []), [])
+    validation = [] if held_out else references
 
     start_from_prototypes(job, run.learner, kept)
     run.fit_tagger_and_language_model(kept)
@@ -49,8 +49,8 @@ def accurate(job: Job) -> Learner:
     if not plan.rounds:
         run.close("Closing", kept, held_out, last=True)
     if calibrates:
-        if job.validation:
-            calibrator.measure(job.validation)
+        if validation:
+            calibrator.measure(validation)
         calibrator.finish()
     return run.learner
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from hf_slu.data.splitting import Split, set_aside
+from hf_slu.data.splitting import for_calibration
 from hf_slu.data.variations import varied_texts
 from hf_slu.models.checkpoints import load_predictor
 from hf_slu.models.errors import SLUError
@@ -33,12 +33,10 @@ def fast(job: Job, teacher: str | Path | None = None) -> Learner:
     mentor = accurate(job) if teacher is None else _load_teacher(job, teacher)
     calibrates = job.settings.get("calibrate", True)
     reserved = unseen_lines(job.logs)
-    # The teacher's confidences on lines that the student never sees tell more than a few labeled rows would.
-    references = job.validation or _answers(job, mentor, reserved)
-    kept, held_out = Split(job.rows, [])
-    if calibrates and not job.validation and len(references) < _MIN_REFERENCES:
-        kept, held_out = set_aside(job.rows)
-        references = held_out
+    (kept, held_out), references = for_calibration(job.rows, job.validation) if calibrates else ((job.rows, []), [])
+    # The teacher's confidences on lines that the student never sees tell more than a few held-out rows would.
+    if held_out and len(answers := _answers(job, mentor, reserved)) >= _MIN_REFERENCES:
+        kept, held_out, references = job.rows, [], answers
 
     lines = job.logs[: min(len(job.logs) - len(reserved), job.scaled(_MAX_LINES))]
     count = job.scaled(max(_ENOUGH_TEXTS - len(lines) - len(kept), _MIN_VARIED))
