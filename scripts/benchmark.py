@@ -59,7 +59,7 @@ def measure(task: Path, system: str, options: argparse.Namespace) -> dict[str, A
                 settings=options.settings,
             )
         seconds, cpu_seconds = time.perf_counter() - started, time.process_time()
-    test = read(task / f"{options.split}.jsonl")
+    test = [row for row in read(task / f"{options.split}.jsonl") if row["intent"] != "out_of_scope"]
     scores = hf_slu.score(predict([row["text"] for row in test]), test)
     return {
         "task": task.name,

@@ -5,7 +5,7 @@
 TASK is as for benchmark.py, and each MODEL a folder trained on it; it is timed as it is and exported.
 The texts are the test rows with their values swapped, and a long text is four of them joined.
 Latency is the median over new texts. Throughput is on 100,000 texts, or on as many as a
-system does in --seconds if that would take over 20. JointBERT is timed without Viterbi and without
+system does in --seconds if that would take over 25. JointBERT is timed without Viterbi and without
 building records, and so without training.
 """
 
@@ -32,7 +32,7 @@ from load_test import Client, serving
 import hf_slu
 from hf_slu.data.swapping import ValueSwapper
 
-MOST_TEXTS, MOST_SECONDS = 100_000, 20
+MOST_TEXTS, MOST_SECONDS = 100_000, 25
 CRFSUITE_ROWS = 500  # more would only add features, and make it slower
 
 
@@ -62,8 +62,10 @@ def measure(system: System, texts: list[str], seconds: float) -> dict[str, float
     while len(latencies) < 800 and sum(latencies) < seconds / 2:
         latencies.append(seconds_of(parse_one, texts[len(latencies)]))
     latency = statistics.median(latencies)
-    pilot = texts[800 : 900 if 0.002 < latency < 0.2 else 1000]
-    each = max(seconds_of(system.parse, pilot) - (latency if system.interface == "command" else 0), 1e-4) / len(pilot)
+    size = 20  # grows until a pilot shows more than the cost of one call
+    while (spent := seconds_of(system.parse, texts[800 : 800 + size]) - latency) < 0.4:
+        size *= 5
+    each = spent / size
     count = MOST_TEXTS if each * MOST_TEXTS < MOST_SECONDS else max(100, int(seconds / each))
     rate = count / seconds_of(system.parse, texts[-count:])
     return {"milliseconds": round(1000 * latency, 3), "per_second": round(rate), "texts": count}

@@ -38,10 +38,18 @@ class Difference(NamedTuple):
 
 
 class Assessment:
-    """Of nested spans in the references the innermost count, as in training."""
+    """Of nested spans in the references the innermost count, as in training.
+
+    A row that is labeled out of scope is answered rightly by flagging it, whatever the intent.
+    """
 
     def __init__(self, predictions: Sequence[Record], references: Sequence[Record]) -> None:
-        self.predictions = list(predictions)
+        self.predictions: list[Record] = [
+            {**got, "intent": want["intent"], "slots": []}
+            if is_out_of_scope(want["intent"]) and not got["in_scope"]
+            else got
+            for got, want in zip(predictions, references, strict=True)
+        ]
         self.references: list[Record] = [{**row, "slots": innermost(row)} for row in references]
         got, want = ([Parse.of(row) for row in rows] for rows in (self.predictions, self.references))
         self._main = score_parses(got, want)

@@ -68,9 +68,7 @@ def export(
         traced = trace(loaded, featurizer)
     except RuntimeError as error:
         cause = str(error).strip().partition("\n")[0]
-        raise SLUError(
-            f"This model cannot be traced to ONNX: {cause:.300} Use it as the --teacher of --recipe fast."
-        ) from error
+        raise SLUError(f"ONNX cannot hold this model, but it can teach --recipe fast: {cause:.300}") from error
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
         staged, agreements = Path(scratch), {}

@@ -109,9 +109,7 @@ def train(
             job.say(f"On the {len(job.validation):,} validation rows: {_listed(run.scores)}.")
         elif job.estimate:
             job.say(f"Held-out estimate, on {job.estimate.rows} rows: {_listed(job.estimate.scores)}.")
-            job.say(
-                "The model then learned those rows too, and is usually better. For a closer figure: cross-validate."
-            )
+            job.say("The model then learned those rows too, and is usually better. See also cross-validate.")
         job.on_main_process(lambda: target.finish(learner, run, job.rows))
     job.say(f"Saved the model in {output}")
     return predictor

@@ -31,7 +31,11 @@ def references():
 
 def test_intents_and_auroc_equal_scikit_learn(references):
     result = Assessment(predictions := noisy(references, 0.7, 1), references)
-    true, predicted = ([one["intent"] for one in rows] for rows in (references, predictions))
+    true = [one["intent"] for one in references]
+    predicted = [
+        want if want == "out_of_scope" and not one["in_scope"] else one["intent"]
+        for want, one in zip(true, predictions, strict=True)
+    ]
     expected = precision_recall_fscore_support(true, predicted, labels=list(result.intents), zero_division=0)
     for found, (*shares, support) in zip(result.intents.values(), zip(*expected, strict=True), strict=True):
         assert found == pytest.approx((*(100 * share for share in shares), support))
