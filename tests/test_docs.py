@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from helpers import build_encoder, row
 
 import hf_slu
 from hf_slu.cli.arguments import build_parser
+from hf_slu.training.job import Job
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -57,8 +59,8 @@ def test_python_snippets_run(name, tagger, exported, write, tmp_path, monkeypatc
 def test_the_tutorials_commands_run(run, tmp_path, monkeypatch):
     encoder = build_encoder("wordpiece", tmp_path / "encoder", window=256)
     monkeypatch.setattr("hf_slu.training.encoders.ENGLISH", encoder)
-    monkeypatch.setattr("hf_slu.training.job.Job.scaled", lambda job, size: min(round(size), 3))
-    monkeypatch.setattr("hf_slu.training.recipes.fine_tune.default_steps", lambda *sizes: 3)
+    monkeypatch.setattr(Job, "scaled", lambda job, size, scaled=Job.scaled: min(scaled(job, size), 3))
+    monkeypatch.setattr(import_module("hf_slu.training.recipes.fine_tune"), "default_steps", lambda *sizes: 3)
     monkeypatch.setattr("hf_slu.serving.export._COMPARED", 50)
     monkeypatch.chdir(tmp_path)
     for _, block in blocks(ROOT / "docs" / "tutorial.md", "sh"):

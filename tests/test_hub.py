@@ -97,6 +97,7 @@ def test_every_family_loads_without_the_package(tmp_path):
             model, folder = model_class(config).eval(), tmp_path / config.model_type.removeprefix("slu-")
             model.save_pretrained(folder)
             tokenizer.save_pretrained(folder)
+            model = model_class.from_pretrained(folder)
             expected.append(model(**tokenizer("fly to Oslo", return_tensors="pt")).intent_logits.tolist())
             expected += [] if folder.name == "dvae" else [hf_slu.load(folder)("fly to Oslo")]
     names = [config.model_type.removeprefix("slu-") for config in MODELS if config is not hf_slu.HybridConfig]

@@ -70,7 +70,8 @@ class Calibrator:
             self.model.trust.change(intent_temperature=fit.fit_temperature(logits, np.array(right), self.prior))
         if len(in_scope) >= _MIN_ROWS:
             closeness = self._closeness([readings[at] for at in in_scope])
-            self._set_edge(fit.edge_of_rows(closeness), closeness)
+            # No logs will correct a fine-tuned model's edge, and its vectors go on spreading after this.
+            self._set_edge(fit.edge_of_rows(closeness) - self.was_calibrated * closeness.std() / 2, closeness)
         return Estimate(len(rows), score(predictions, rows))
 
     def measure_logs(self) -> np.ndarray | None:
