@@ -28,7 +28,7 @@ VOCABULARY_FILE, PIECES_FILE, GRAPH_FILE = "words.json", "pieces.json", "model.o
 _CLOSING = " $"  # ends the vocabulary entry of a mark that closes its utterance
 _SPACED, _ATTACHED = 1, 2
 _TRAILING = string.punctuation + " "
-_CACHED_RUNS, _CACHED_TEXT = 2**15, 600  # entries; characters of a text whose runs may be among them
+_CACHED_RUNS, _CACHED_TEXT = 2**13, 600  # entries; characters of a text whose runs may be among them
 # A word is packed as int64s: its id, its spelling features, its range of pieces, and the pieces that it moves past.
 _SPELLING, _RANGE, _ADVANCE = slice(1, 1 + SPELLING_FEATURES), slice(-3, -1), -1
 _WORD_WIDTH = SPELLING_FEATURES + 4
@@ -73,7 +73,7 @@ def bare(form: str) -> str:
     return form.removesuffix(_CLOSING)
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(maxsize=2**12)
 def spell(form: str) -> tuple[int, ...]:
     """Hash a word, its affixes and its shape, so that a word outside the vocabulary has a vector."""
     word = bare(form)

@@ -20,7 +20,7 @@ class PieceAligner:
         first, last = probe.special_tokens_mask.index(0), probe.special_tokens_mask[::-1].index(0)
         around = probe.ids[:first], probe.ids[len(probe.ids) - last :]
         self.opening, self.closing = (array("q", ids).tobytes() for ids in around)
-        self._cut = lru_cache(maxsize=2**14)(self._cut_group)
+        self._cut = lru_cache(maxsize=2**12)(self._cut_group)
 
     def __reduce__(self) -> tuple[type, tuple[Tokenizer]]:
         return type(self), (self.tokenizer,)  # for data loader workers, without the cache
