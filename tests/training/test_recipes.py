@@ -254,6 +254,13 @@ def test_a_student_stores_no_rare_word_of_the_logs_and_gets_the_pieces(tmp_path,
     assert weights(tmp_path)["embeddings.piece_table"].std() > 0.5
 
 
+def test_an_intent_that_only_the_teacher_has_is_in_scope(tmp_path, tagger):
+    rows, logs = [one for one in ROWS if one["intent"] != "play"], LOGS + [one["text"] for one in ROWS]
+    settings = QUICK | {"effort": 0.02, "max_steps": 40}
+    record = train(tmp_path, rows, recipe="fast", teacher=tagger, unlabeled=logs, settings=settings)("play Adele")
+    assert (record["intent"], record["in_scope"]) == ("play", True)
+
+
 def test_a_teacher_must_know_the_labels(tmp_path, tagger):
     with pytest.raises(hf_slu.SLUError, match="does not know buy, item"):
         train(tmp_path / "out", [*ROWS, row("buy [ham](item)", "buy")], recipe="fast", teacher=tagger)

@@ -48,7 +48,9 @@ def fast(job: Job, teacher: str | Path | None = None) -> Learner:
     steps = job.scaled(min(max(len(rows) / 6, 600), 4000))
     arguments: dict[str, Any] = {"per_device_train_batch_size": _BATCH, "per_device_text_batch_size": 16}
     job.fit(student, "Student", steps, rows, learning_rate=6e-3, value_swap_rate=0.4, **arguments)
-    calibrator = Calibrator(student.model, student.tokenizer.featurizer, job.rows, job.logs)
+    own_intents = {row["intent"] for row in job.rows}  # a given teacher may know more
+    in_scope = job.rows + [row for row in taught if row["intent"] not in own_intents]
+    calibrator = Calibrator(student.model, student.tokenizer.featurizer, in_scope, job.logs)
     if calibrates:
         calibrator.measure(references)
     if held_out:
