@@ -96,9 +96,10 @@ def _original_answers(model: Any, tokenizer: SLUTokenizer, texts: Any, options: 
 
 
 def _check_free(output: Path, overwrite: bool) -> None:
-    if output.is_file() or (output.exists() and any(output.iterdir()) and not (output / GRAPH_FILE).exists()):
+    is_export = (output / GRAPH_FILE).exists() and (output / SETTINGS_FILE).exists()
+    if output.is_file() or (output.exists() and any(output.iterdir()) and not is_export):
         raise SLUError(f"{output} already holds other files. Choose a new or empty folder.")
-    if (output / GRAPH_FILE).exists() and not overwrite:
+    if is_export and not overwrite:
         raise SLUError(f"{output} already holds an exported model. Choose another folder, or use --overwrite.")
 
 

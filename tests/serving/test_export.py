@@ -114,6 +114,8 @@ def test_nothing_is_overwritten_unasked(run, tagger, exported, tmp_path):
     assert "can only predict" in run("export", folder, "--output", tmp_path / "again")[2]
     status, _, err = run("export", tagger, "--output", folder, "--overwrite")
     assert status == 0 and "answers are equal" in err and list(tmp_path.iterdir()) == [folder]
+    (folder / "runtime.json").unlink()  # as in another tool's folder with a model.onnx
+    assert "other files" in run("export", tagger, "--output", folder, "--overwrite")[2]
 
 
 @pytest.mark.parametrize("damaged", ["model.onnx", "runtime.json", "words.json", "transitions.npy"])
