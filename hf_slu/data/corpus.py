@@ -1,15 +1,17 @@
 """What a reader fills: rows with their origin and split, slot values, and what could not be kept."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from hf_slu.models.errors import SLUError
 from hf_slu.models.lexicon import Lexicon
 from hf_slu.models.schema import Record
 
 from .record import as_record
+
+Part = TypeVar("Part")
 
 TRAIN, VALIDATION, TEST = "train", "validation", "test"
 SPLIT_NAMES = {
@@ -86,18 +88,21 @@ class Corpus:
         return splits
 
     def choose(self, *preferred: str) -> list[Example]:
-        """Return the split that the options name, or the only one, or the first of `preferred` that exists."""
-        splits = self.splits
-        if not splits:
+        if not self.examples:
             raise SLUError("\n".join([f"{self.name}: found no utterances.", *self.notes[:5]]))
-        if self.options.split:
-            preferred = (split_name(self.options.split),)
-        elif len(splits) == 1:
-            return self.examples
-        for name in preferred:
-            if name in splits:
-                return splits[name]
-        raise SLUError(f"{self.name} has no {preferred[0]} split. Choose one of {', '.join(splits)} with --split.")
+        return choose_split(self.splits, self.name, self.options, *preferred)
+
+
+def choose_split(splits: Mapping[str, Part], source: object, options: ReadOptions, *preferred: str) -> Part:
+    """Return the split that the options name, or the only one, or the first of `preferred` that exists."""
+    if options.split:
+        preferred = (split_name(options.split),)
+    elif len(splits) == 1:
+        preferred = tuple(splits)
+    for name in preferred:
+        if name in splits:
+            return splits[name]
+    raise SLUError(f"{source} has no {preferred[0]} split. Choose one of {', '.join(splits)} with --split.")
 
 
 def split_name(name: str) -> str:

@@ -20,7 +20,9 @@ from .tables import Rows, add_table
 _HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _LINE_FILES = ("", ".txt", ".text", ".log", ".data", ".train", ".dev", ".valid", ".test")
 _CONLL_FILES = (".conll", ".conllu", ".bio", ".iob", ".iob2", ".bmes")
-_KNOWN_FILES = (".jsonl", ".ndjson", ".json", ".yml", ".yaml", ".csv", ".tsv", ".xlsx", ".parquet", ".zip")
+_TABLE_FILES = (".jsonl", ".ndjson", ".csv", ".tsv", ".parquet")
+_DOCUMENT_FILES = (".json", ".yml", ".yaml", ".xlsx", ".zip")
+_KNOWN_FILES = _TABLE_FILES + _DOCUMENT_FILES
 
 
 def read_records(data: Any, options: ReadOptions | None = None) -> list[Record]:
@@ -75,6 +77,17 @@ def streamed_table(path: Source, options: ReadOptions) -> Rows | None:
         if len(head) > (suffix == ".json") and json_lines.opens_with_object(head[0]):
             return json_lines.rows(read_lines(path))
     return None
+
+
+def is_document(path: Path) -> bool:
+    """Whether this is, by its name, data that must be parsed whole."""
+    return path.is_dir() or path.suffix.lower() in (*_DOCUMENT_FILES, *_CONLL_FILES)
+
+
+def is_streamed(path: Path) -> bool:
+    """Whether this is, by its name, a file of lines or rows. A rotated log such as `app.log.1` is one."""
+    suffixes = {suffix.lower() for suffix in path.suffixes} or {""}
+    return path.stem.upper() not in ("README", "LICENSE") and not suffixes.isdisjoint(_LINE_FILES + _TABLE_FILES)
 
 
 def is_plain_text(path: Source) -> bool:

@@ -2,16 +2,18 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from hf_slu.models.errors import SLUError
 
+from . import folders
 from .columns import ColumnFinder
-from .corpus import TRAIN, ReadOptions
+from .corpus import TRAIN, ReadOptions, choose_split, split_name
 from .files import read_lines, stream_lines
-from .loading import existing, is_hub_id, is_plain_text, read_corpus, streamed_table
+from .loading import existing, is_document, is_hub_id, is_plain_text, is_streamed, read_corpus, streamed_table
 from .readers import arrow, json_lines, sheets
 from .tables import Rows, text_and_slots
 
@@ -29,8 +31,10 @@ def located_texts(source: Any, options: ReadOptions) -> Iterator[tuple[str, str]
         yield from _piped(stream_lines(sys.stdin.buffer, "stdin"), options)
     elif isinstance(source, str | Path) and not is_hub_id(source):
         yield from _stored(existing(source), options)
-    elif isinstance(source, str | Mapping):
-        yield from _training_texts(source, options)
+    elif isinstance(source, str):
+        yield from _of_splits(arrow.load_from_hub(source, options), source, options)
+    elif isinstance(source, Mapping):
+        yield from _of_splits(source, "texts", options)
     elif hasattr(source, "features"):
         yield from _text_column(arrow.dataset_rows(source, "texts"), options, "texts")
     else:
@@ -42,7 +46,9 @@ def located_texts(source: Any, options: ReadOptions) -> Iterator[tuple[str, str]
 def _stored(path: Path, options: ReadOptions) -> Iterator[tuple[str, str]]:
     if not (path.is_file() or path.is_dir()):  # a pipe can be read only once
         yield from _piped(read_lines(path), options)
-    elif path.is_file() and (rows := streamed_table(path, options)) is not None:
+    elif path.is_dir():
+        yield from _in_folder(path, options)
+    elif (rows := streamed_table(path, options)) is not None:
         yield from _text_column(rows, options, path)
     elif path.suffix.lower() == ".xlsx":
         for _, sheet in sheets.workbook_sheets(path, options):
@@ -51,6 +57,25 @@ def _stored(path: Path, options: ReadOptions) -> Iterator[tuple[str, str]]:
         yield from read_lines(path)
     else:
         yield from _training_texts(path, options)
+
+
+def _in_folder(folder: Path, options: ReadOptions) -> Iterator[tuple[str, str]]:
+    """Stream a folder of logs or tables, file by file. An export or a project has to be read as a whole."""
+    entries = [(Path(str(path)), name) for path, name in folders.walk(folder)]
+    files = [(path, name) for path, name in entries if is_streamed(path)]
+    if not files or any(is_document(path) for path, _ in entries):
+        yield from _training_texts(folder, options)
+        return
+    splits: dict[str, list[Path]] = {}
+    for (path, _), split in zip(files, folders.splits_by_name([name for _, name in files]), strict=True):
+        splits.setdefault(split or TRAIN, []).append(path)
+    for path in choose_split(splits, folder, options, TRAIN):
+        yield from _stored(path, replace(options, split=None))
+
+
+def _of_splits(data: Mapping[Any, Any], name: str, options: ReadOptions) -> Iterator[tuple[str, str]]:
+    rows = choose_split({split_name(str(split)): rows for split, rows in data.items()}, name, options, TRAIN)
+    return _text_column(arrow.dataset_rows(rows, name), options, name)
 
 
 def _piped(lines: Iterator[tuple[str, str]], options: ReadOptions) -> Iterable[tuple[str, str]]:

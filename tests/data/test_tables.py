@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import datasets
@@ -236,3 +237,26 @@ def test_brackets_in_a_record_are_text(write):
 )
 def test_texts(write, name, content, texts):
     assert list(read_texts(write(name, content))) == texts
+
+
+def test_a_folder_of_logs_is_read_file_by_file(write, tmp_path):
+    for name, content in {"a.txt": "one\n", "b.log.1": "two\n", "c.csv": "text\nthree\n", "README.md": "no\n"}.items():
+        write(f"logs/{name}", content)
+    write("logs/z.txt", b"\xff")
+    texts = read_texts(tmp_path / "logs")
+    assert [next(texts) for _ in range(3)] == ["one", "two", "three"]
+    with pytest.raises(SLUError, match=r"z\.txt:1"):
+        next(texts)
+
+
+def test_the_held_out_files_of_a_folder_are_no_logs(write, tmp_path):
+    write("data/train.csv", "text,intent\nto [Oslo](city),fly\n")
+    write("data/test.csv", "text,intent\nto Rome,fly\n")
+    assert list(read_texts(tmp_path / "data")) == ["to Oslo"]
+    assert list(read_texts(tmp_path / "data", ReadOptions(split="test"))) == ["to Rome"]
+
+
+def test_logs_on_the_hub_are_not_held_whole(monkeypatch):
+    endless = ({"query": f"line {number}"} for number in itertools.count())
+    monkeypatch.setattr(datasets, "load_dataset", lambda *names, **options: {"test": [], "train": endless})
+    assert list(itertools.islice(read_texts("owner/logs"), 2)) == ["line 0", "line 1"]
