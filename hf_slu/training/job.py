@@ -14,6 +14,7 @@ from transformers import PrinterCallback, set_seed
 from transformers.trainer import TRAINER_STATE_NAME
 from transformers.utils import SAFE_WEIGHTS_NAME
 
+from hf_slu.data.splitting import Split, for_calibration
 from hf_slu.models.errors import SLUError, TooLongError
 from hf_slu.models.features import Featurizer
 from hf_slu.models.modeling import Phase, labels_in
@@ -70,6 +71,14 @@ class Job(Intake):
         if not effort or effort < 0:
             raise SLUError(f"effort must be above 0, not {effort}.")
         return math.ceil(effort * size)
+
+    @property
+    def calibrates(self) -> bool:
+        return self.settings.get("calibrate", True)
+
+    def calibration_rows(self) -> tuple[Split, list[Record]]:
+        """Return the rows to begin with and those that join later, and the rows to calibrate on."""
+        return for_calibration(self.rows, self.validation) if self.calibrates else (Split(self.rows, []), [])
 
     def on_main_process(self, action: Callable[[], object]) -> None:
         """Have one process do something to the disk, while the others wait."""

@@ -20,6 +20,7 @@ from .reading import Reading, read
 _NEIGHBORS = 6
 _SHARPNESS = 3.0  # how much more a near neighbor counts than a far one
 _SPREADS = 8
+_LABELED_SHARE = 0.25  # labeled rows for each guessed one, at the least
 
 
 def label(learner: Learner, readings: Sequence[Reading], labeled: Sequence[Record] = ()) -> list[Record]:
@@ -87,9 +88,14 @@ def pool_with_neighbors(vectors: Tensor, guessed: Tensor, certain: Tensor) -> Te
     return pooled
 
 
-def surest(records: Sequence[Record], share: float) -> list[Record]:
+def surest(records: Sequence[Record], share: float = 0.8) -> list[Record]:
     """Keep `share` of the lines of each intent and number of slots, so that easy kinds do not crowd out hard ones."""
     groups = defaultdict(list)
     for record in sorted(records, key=lambda record: -record["confidence"]):
         groups[record["intent"], len(record["slots"])].append(record)
     return [record for group in groups.values() for record in group[: math.floor(share * len(group) + 0.5)]]
+
+
+def mixed(guessed: list[Record], labeled: Sequence[Record]) -> list[Record]:
+    """Repeat the labeled rows, so that the guesses do not drown them out."""
+    return guessed + list(labeled) * max(1, round(_LABELED_SHARE * len(guessed) / len(labeled)))

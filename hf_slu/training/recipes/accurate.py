@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from hf_slu.data.splitting import for_calibration
 from hf_slu.models.hybrid import TAGGER_ONLY, HybridModel
 from hf_slu.models.modeling import Phase
 from hf_slu.models.schema import Record
@@ -14,21 +13,18 @@ from hf_slu.training.calibrator import Calibrator
 from hf_slu.training.encoders import choose_encoder, load_encoder
 from hf_slu.training.job import Job, Learner
 from hf_slu.training.prototypes import start_from_prototypes
-from hf_slu.training.pseudo_labels import label, surest
+from hf_slu.training.pseudo_labels import label, mixed, surest
 
 from .plan import BATCH, FEW_ROWS, TAGGER_BATCH, Round, expected_minutes, make_plan
 
 _TEXT_BATCH = 64
-_KEPT_SHARE = 0.8  # of the lines that the model labels
-_LABELED_SHARE = 0.25  # labeled rows for each of those lines, at the least
 _SMALL_ENCODER = 25e6  # weights outside the embeddings
 
 
 def accurate(job: Job) -> Learner:
     run = _Run(job)
     plan, calibrator = run.plan, run.calibrator
-    calibrates = job.settings.get("calibrate", True)
-    (kept, held_out), references = for_calibration(job.rows, job.validation) if calibrates else ((job.rows, []), [])
+    (kept, held_out), references = job.calibration_rows()
     validation = [] if held_out else references
 
     start_from_prototypes(job, run.learner, kept)
@@ -42,13 +38,15 @@ def accurate(job: Job) -> Learner:
         kept, held_out = job.rows, []
     for number, one in enumerate(plan.rounds, 1):
         run.self_train(f"Round {number}", one, kept)
+        if not one.closes:
+            continue
         if held_out:
             job.estimate = calibrator.measure(held_out)
         run.close(f"Round {number}: closing", kept, held_out, last=number == len(plan.rounds))
         kept, held_out = job.rows, []
     if not plan.rounds:
         run.close("Closing", kept, held_out, last=True)
-    if calibrates:
+    if job.calibrates:
         if validation:
             calibrator.measure(validation)
         calibrator.finish()
@@ -108,8 +106,7 @@ class _Run:
         job = self.job
         # Teaching off-topic lines would put them in scope, and their words among the slots' values.
         readings = self.calibrator.on_topic(job.read(self.learner, job.logs[size.lines], f"{title}: labeling"))
-        guessed = surest(label(self.learner, readings, labeled), _KEPT_SHARE)
-        rows = guessed + list(labeled) * max(1, round(_LABELED_SHARE * len(guessed) / len(labeled)))
+        rows = mixed(surest(label(self.learner, readings, labeled)), labeled)
         swap = 0.75 if len(job.rows) <= FEW_ROWS else 0.35
         job.fit(
             self.learner,

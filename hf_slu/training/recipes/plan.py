@@ -11,7 +11,8 @@ from hf_slu.training.job import Job, Learner
 
 BATCH, TAGGER_BATCH = 16, 32
 FEW_ROWS = 400
-_MANY_ROWS, _SOME_LINES, _MANY_LINES = 6000, 1500, 8000
+_SOME_ROWS, _MANY_ROWS = 1000, 6000
+_SOME_LINES, _MANY_LINES, _PLENTY_OF_LINES = 1500, 8000, 14_000
 
 
 class Round(NamedTuple):
@@ -20,6 +21,7 @@ class Round(NamedTuple):
     lines: slice
     tagger_steps: int
     encoder_steps: int
+    closes: bool  # with a short run on the labeled rows alone
 
 
 class Plan(NamedTuple):
@@ -33,15 +35,18 @@ class Plan(NamedTuple):
 def make_plan(job: Job) -> Plan:
     rows, lines = len(job.rows), len(job.logs) - len(unseen_lines(job.logs))
     sizes = _round_sizes(job, lines)
+    sizes = sizes[: job.settings.get("rounds", len(sizes) if rows <= min(lines, _MANY_ROWS) else 0)] if lines else []
     rounds, end = [], 0
-    for count, steps in sizes[: job.settings.get("rounds", len(sizes) if rows <= min(lines, _MANY_ROWS) else 0)]:
-        if lines:  # new lines as far as there are any
-            end = min(lines, end + job.scaled(count))
-            steps = job.scaled(min(steps, max(lines / 12, 60)))
-            rounds.append(Round(slice(max(0, end - job.scaled(count)), end), 2 * steps, steps))
+    for number, (count, steps) in enumerate(sizes, 1):
+        end = min(lines, end + job.scaled(count))  # new lines as far as there are any
+        steps = job.scaled(min(steps, max(lines / 12, 60)))
+        closes = rows <= FEW_ROWS or number == len(sizes)
+        rounds.append(Round(slice(max(0, end - job.scaled(count)), end), 2 * steps, steps, closes))
     tagger_steps = max(min(len(job.logs) / 18, 800) if job.has_slots else 0, min(rows / 4, 2000), 300)
     # The more lines the first model will label, the more a longer start pays back.
     encoder_steps = max(330 if lines >= _MANY_LINES else 180, 22 * rows**0.4)
+    if rows > FEW_ROWS and len(rounds) > 1:
+        encoder_steps *= 1.5
     closing_steps = max(36, min(rows**0.72, 500))
     if not rounds:
         encoder_steps = max(1.25 * encoder_steps, min(3 * rows / BATCH, 2000))
@@ -61,8 +66,10 @@ def _round_sizes(job: Job, lines: int) -> list[tuple[int, int]]:
     """Return the lines and the encoder's steps of each round."""
     if not job.has_slots:  # there is no swapping to multiply lines, and the encoder is smaller
         return [(12_000, 500)]
-    # A model of few rows gains by labeling again once it has improved; one of more rows by more lines at once.
     if len(job.rows) > FEW_ROWS:
+        # A second round adds a third to the time, which only a larger data set is expected to take.
+        if lines >= _PLENTY_OF_LINES and job.settings.get("rounds", 2 if len(job.rows) > _SOME_ROWS else 1) > 1:
+            return [(6000, 340), (8000, 440)]
         return [(8000, 460)] if lines >= _MANY_LINES else [(4000, 260)]
     if lines >= _MANY_LINES:
         return [(4000, 180), (6000, 240)]
@@ -73,7 +80,8 @@ def expected_minutes(job: Job, learner: Learner, plan: Plan, bf16: bool) -> int:
     model, featurizer = learner.model, learner.tokenizer.featurizer
     sample = [featurizer.read(row["text"]) for row in job.rows[:: max(1, len(job.rows) // 200)]]
     pieces, words = np.mean([(row.size, len(row.spans)) for row in sample], 0)
-    whole_steps = plan.encoder_steps + plan.catch_up_steps + plan.closing_steps * max(1, len(plan.rounds))
+    closings = max(1, sum(one.closes for one in plan.rounds))
+    whole_steps = plan.encoder_steps + plan.catch_up_steps + plan.closing_steps * closings
     half_frozen_steps = sum(one.encoder_steps for one in plan.rounds)
     lines = sum(len(job.logs[one.lines]) for one in plan.rounds) + len(unseen_lines(job.logs))
     passes = BATCH * (3 * whole_steps + 2 * half_frozen_steps) + lines
