@@ -1,29 +1,32 @@
-"""Score a model's raw outputs against tag ids, as `Trainer` collects them."""
+"""Score tag and intent ids, as `Trainer` collects them."""
 
 import numpy as np
 
-from hf_slu.models.decoding import Decoder
+from hf_slu.models.lattice import Lattice
 from hf_slu.models.tagging import IGNORED, tags_to_chunks
 
 from .scores import Parse, score_parses
 
-_ROWS = 512
+Labels = tuple[np.ndarray, np.ndarray]  # `[rows, words]` tags and `[rows]` intents
 
 
-def score_tags(
-    decoder: Decoder, logits: np.ndarray, intent_logits: np.ndarray, tags: np.ndarray, intents: np.ndarray
-) -> dict[str, float]:
-    lengths = (tags != IGNORED).sum(1)
-    predictions, references = [], []
-    order = np.argsort(-lengths, kind="stable")
-    for rows in np.split(order, range(_ROWS, len(order), _ROWS)):
-        paths = decoder.tags(logits[rows], lengths[rows].clip(min=1))
-        for row, path in zip(rows, paths, strict=True):
-            guess = int(intent_logits[row].argmax()) if decoder.intents else None
-            predictions.append(_parse(guess, path[: lengths[row]]))
-            references.append(_parse(None if intents[row] == IGNORED else int(intents[row]), tags[row]))
-    return score_parses(predictions, references)
+def best_labels(lattice: Lattice, emissions: np.ndarray, intent_logits: np.ndarray, lengths: np.ndarray) -> Labels:
+    order, tags = np.argsort(-lengths, kind="stable"), np.zeros(emissions.shape[:2], np.int64)
+    tags[order] = lattice.best_paths(emissions[order], lengths[order].clip(min=1))
+    tags[np.arange(tags.shape[1]) >= lengths[:, None]] = IGNORED
+    return tags, intent_logits.argmax(1) if intent_logits.size else np.full(len(tags), IGNORED)
 
 
-def _parse(intent: int | None, tags: np.ndarray) -> Parse:
-    return Parse(intent, frozenset(map(tuple, tags_to_chunks(tags.tolist()))))
+def score_tags(predicted: Labels, expected: Labels) -> dict[str, float]:
+    """Return the package's scores, and the share of right labels among a row's tags and intent (Gao et al.)."""
+    got, want = np.column_stack(predicted), np.column_stack(expected)
+    labeled = want != IGNORED
+    shares = ((got == want) & labeled).sum(1) / labeled.sum(1).clip(min=1)
+    return score_parses(_parses(predicted), _parses(expected)) | {"token_semantic_accuracy": 100 * float(shares.mean())}
+
+
+def _parses(labels: Labels) -> list[Parse]:
+    return [
+        Parse(None if intent == IGNORED else intent, frozenset(map(tuple, tags_to_chunks(tags))))
+        for tags, intent in zip(labels[0].tolist(), labels[1].tolist(), strict=True)
+    ]

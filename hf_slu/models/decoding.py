@@ -27,13 +27,8 @@ class Decoder:
         self.intents = intents
         self.slot_types = slot_types
         self.lattice = Lattice(np.zeros((2 * len(slot_types) + 1,) * 2) if transitions is None else transitions)
-        self.constrained = transitions is not None
         self.calibration = calibration
         self.out_of_scope = [index for index, intent in enumerate(intents) if is_out_of_scope(intent)]
-
-    def tags(self, logits: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """Return the best tags of rows that come longest first."""
-        return self.lattice.best_paths(logits, lengths) if self.constrained else logits.argmax(2)
 
     def records(
         self,

@@ -7,11 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
-from transformers import EvalPrediction
 from transformers.trainer_utils import get_last_checkpoint
 
 from hf_slu.data.corpus import TEST, VALIDATION
@@ -20,10 +18,11 @@ from hf_slu.data.loading import read_corpus, read_records
 from hf_slu.data.logs import sample_logs
 from hf_slu.data.splitting import Split, for_calibration
 from hf_slu.data.swapping import ValueSwapper
-from hf_slu.evaluation.tags import score_tags
+from hf_slu.evaluation.tags import best_labels, score_tags
 from hf_slu.models.errors import SLUError
 from hf_slu.models.modeling import Phase, SLUPredictor, SLUPreTrainedModel
 from hf_slu.models.schema import Record
+from hf_slu.models.tagging import IGNORED
 from hf_slu.models.tokenization import SLUTokenizer
 
 from .arguments import SLUTrainingArguments
@@ -75,8 +74,9 @@ class SLUTrainer(SharingTrainer):
         self.collator = SLUCollator(self.featurizer, model.config)
         if args.max_steps <= 0 and args.num_train_epochs < 0:
             args.max_steps = default_steps(len(rows), args.train_batch_size * args.world_size)
-        if isinstance(model, SLUPredictor):
-            kwargs.setdefault("compute_metrics", self._score)
+        if isinstance(model, SLUPredictor) and "compute_metrics" not in kwargs:
+            kwargs["compute_metrics"] = lambda result: score_tags(result.predictions, result.label_ids)
+            kwargs["preprocess_logits_for_metrics"] = self._decode
         kwargs.setdefault("data_collator", self.collator)
         super().__init__(
             model,
@@ -217,9 +217,12 @@ class SLUTrainer(SharingTrainer):
         if self.args.should_save and output_dir and _internal_call:
             self.phase_runner.save(Path(output_dir))
 
-    def _score(self, result: EvalPrediction) -> dict[str, float]:
-        _, intent_logits, emissions = (np.asarray(scores, dtype=np.float32) for scores in result.predictions)
-        return score_tags(self.model.record_decoder(), emissions, intent_logits, *result.label_ids)
+    def _decode(self, outputs: Sequence[Tensor], labels: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        """Keep only a batch's best labels. The scores of every tag would take gigabytes for a large data set."""
+        _, intent_logits, emissions = (scores.float().numpy(force=True) for scores in outputs)
+        lengths = (labels[0] != IGNORED).sum(1).numpy(force=True)
+        best = best_labels(self.model.record_decoder().lattice, emissions, intent_logits, lengths)
+        return tuple(torch.as_tensor(ids, device=labels[0].device) for ids in best)
 
 
 def _held_out(data: Any) -> list[Record]:

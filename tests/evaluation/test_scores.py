@@ -1,4 +1,5 @@
 import evaluate
+import numpy as np
 import pytest
 from helpers import row
 from hypothesis import given
@@ -8,6 +9,9 @@ from sklearn.metrics import f1_score
 
 import hf_slu
 from hf_slu.data.tokens import join_tokens
+from hf_slu.evaluation.tags import best_labels, score_tags
+from hf_slu.models.lattice import Lattice
+from hf_slu.models.tagging import IGNORED
 
 tags = st.sampled_from(["O", "B-a", "I-a", "B-b", "I-b"])
 GOLD = [row("to [Oslo](city)", "fly"), row("play [Adele](artist) now", "play"), row("hello", "greet")]
@@ -48,3 +52,11 @@ def test_the_evaluate_module_works_offline(tmp_path, monkeypatch):
     for record in gold:
         metric.add(prediction=record | {"confidence": 0.5}, reference=record)
     assert metric.compute() == hf_slu.score(gold, gold)
+
+
+def test_token_semantic_accuracy_counts_the_intent_as_one_more_word():
+    logits, intent_logits = np.eye(3)[[[0, 1, 2], [1, 0, 0]]], np.eye(2)[[0, 0]]
+    tags, intents = np.array([[0, 1, 0], [1, IGNORED, IGNORED]]), np.array([0, 1])
+    best = best_labels(Lattice(np.zeros((3, 3))), logits, intent_logits, np.array([3, 1]))
+    scores = score_tags(best, (tags, intents))
+    assert scores["token_semantic_accuracy"] == 100 * (3 / 4 + 1 / 2) / 2 and scores["exact_match"] == 0
