@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from .batch import Batch
 from .configuration import SLUConfig
 from .heads import Scores, SLUHeads
-from .layers import BiLSTM, WordFeatures, dropout, run_lstm
+from .layers import BiLSTM, WordFeatures, run_lstm
 from .modeling import SLUPredictor
 
 
@@ -58,9 +58,6 @@ class AttentionTagger(SLUPredictor):
         final = torch.cat([(rightward * last[..., None]).sum(1), leftward[:, 0]], 1)
         states = torch.cat([rightward, leftward], 2)
         return states, final, self.intent_attention(final[:, None], states, batch.mask)[:, 0]
-
-    def drop(self, values: Tensor) -> Tensor:
-        return dropout(values, self.config.dropout, self.training)
 
 
 class SlotGatedModel(AttentionTagger):

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from transformers import AutoConfig
 from transformers.utils.logging import set_tqdm_hook
 
-from .errors import SLUError
+from .errors import SLUError, first_line
 from .features import GRAPH_FILE
 from .modeling import SLUPredictor, SLUPreTrainedModel
 from .registration import MODELS
@@ -47,7 +47,7 @@ def load_checkpoint(name: str | Path) -> tuple[SLUPreTrainedModel, SLUTokenizer]
     except SLUError:
         raise
     except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
-        cause = str(error).strip().splitlines()[0]
+        cause = first_line(error)
         raise SLUError(f"Cannot load the model {name}, which is missing, cut short or damaged: {cause}") from error
     if report["missing_keys"] or len(tokenizer) != config.vocab_size:
         raise SLUError(

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from .batch import Batch
 from .features import UNKNOWN_ID
 from .latents import DirichletLatent, Draw, VariationalConfig
-from .layers import BiLSTM, WordFeatures, dropout, masked_max, run_lstm
+from .layers import BiLSTM, WordFeatures, masked_max, run_lstm
 from .modeling import SLUOutput, SLUPreTrainedModel, summed_cross_entropy
 from .search import EDGE, State, beam_search, sample
 from .tagging import IGNORED, allowed_transitions
@@ -55,7 +55,7 @@ class DVAEModel(SLUPreTrainedModel):
         self.post_init()
 
     def encode(self, batch: Batch, sample: bool = True) -> Draw:
-        vectors = self._drop(self.embeddings(batch, drop_words=True))
+        vectors = self.drop(self.embeddings(batch, drop_words=True))
         pooled = masked_max(torch.cat(self.reader(vectors, batch.mask), 2), batch.mask)
         if self.config.latent:
             return self.latent(pooled, sample)
@@ -76,9 +76,7 @@ class DVAEModel(SLUPreTrainedModel):
         if batch.labels is not None:
             tags = self.known_only(batch.labels, self.config.tag_count)
             previous = nn.functional.pad(tags[:, :-1].clamp(min=0), (1, 0))
-            logits = self.tag_head(
-                self._drop(run_lstm(self.tag_decoder, self._inputs(code, batch.input_ids, previous)))
-            )
+            logits = self.tag_head(self.drop(run_lstm(self.tag_decoder, self._inputs(code, batch.input_ids, previous))))
             losses["slot"] = summed_cross_entropy(logits, tags)
         if batch.intent_labels is not None:
             intents = self.known_only(batch.intent_labels, len(self.config.intents))
@@ -91,7 +89,7 @@ class DVAEModel(SLUPreTrainedModel):
             hidden = torch.rand(words.shape, device=words.device) < self.config.decoder_word_dropout
             words = words.masked_fill(hidden, UNKNOWN_ID)
         previous = nn.functional.pad(words, (1, 0), value=EDGE)
-        return self.word_head(self._drop(run_lstm(self.word_decoder, self._inputs(code, previous))))
+        return self.word_head(self.drop(run_lstm(self.word_decoder, self._inputs(code, previous))))
 
     @torch.inference_mode()
     def write_words(self, code: Tensor, max_length: int, beams: int | None = None, temperature: float = 1.0) -> Tensor:
@@ -123,18 +121,15 @@ class DVAEModel(SLUPreTrainedModel):
         return torch.stack(tags[1:], 1), intents, sureness
 
     def _intent_logits(self, code: Tensor, words: Tensor, mask: Tensor) -> Tensor:
-        return self.intent_head(self._drop(masked_max(run_lstm(self.intent_decoder, self._inputs(code, words)), mask)))
+        return self.intent_head(self.drop(masked_max(run_lstm(self.intent_decoder, self._inputs(code, words)), mask)))
 
     def _inputs(self, code: Tensor, words: Tensor, tags: Tensor | None = None) -> Tensor:
         # z is scaled to about the length of a word's vector, or it would drown that out.
         parts = [4 * self.written_words(words), 0.4 * code[:, None].expand(-1, words.shape[1], -1)]
-        return self._drop(torch.cat(parts if tags is None else [*parts, 4 * self.written_tags(tags)], 2))
+        return self.drop(torch.cat(parts if tags is None else [*parts, 4 * self.written_tags(tags)], 2))
 
     def _start(self, code: Tensor) -> State:
         return code, *code.new_zeros(2, len(code), self.config.decoder_size)
-
-    def _drop(self, values: Tensor) -> Tensor:
-        return dropout(values, self.config.dropout, self.training)
 
 
 def _advance(lstm: nn.LSTM, inputs: Tensor, state: State) -> tuple[Tensor, State]:

@@ -7,3 +7,8 @@ class SLUError(ValueError):
 
 class TooLongError(SLUError):
     """An utterance is longer than a model can read."""
+
+
+def first_line(error: Exception) -> str:
+    """Return the gist of another library's error, to quote in one of ours."""
+    return str(error).strip().partition("\n")[0][:300]

@@ -17,6 +17,7 @@ from .crf import CRF
 from .decoding import Decoder
 from .features import Featurizer
 from .heads import Scores, SlotPrior, Trust
+from .layers import dropout
 from .parsing import Parser
 from .schema import Record, SlotType
 from .shipping import PrivateByDefault
@@ -92,6 +93,9 @@ class SLUPreTrainedModel(PrivateByDefault, PreTrainedModel):
         output = self.run(task, Batch(input_ids, attention_mask.bool(), spelling_ids, *pieces, labels, intent_labels))
         loss = torch.stack(list(output.losses.values())).sum() if output.losses else None
         return SLUOutput(loss, output.logits, output.intent_logits, output.emissions, output.losses or None)
+
+    def drop(self, values: Tensor) -> Tensor:
+        return dropout(values, self.config.dropout, self.training)
 
     def adapt_to(self, rows: Sequence[Record], vocab_size: int) -> None:
         """Make room for the rows' labels and for new words. All that was learned stays."""

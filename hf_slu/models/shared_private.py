@@ -132,12 +132,11 @@ class SharedPrivateModel(SLUPredictor):
         return self.embeddings(batch, drop_words)
 
     def scores(self, batch: Batch) -> Scores:
-        rate = self.config.dropout
-        vectors = dropout(self.word_vectors(batch, drop_words=True), rate, self.training)
+        vectors = self.drop(self.word_vectors(batch, drop_words=True))
         spaces = [space for space in (self.tagger_space, self.shared_space) if space is not None]
         states = torch.cat([half for space in spaces for half in space(vectors, batch.mask)], 2)
         pooled = torch.cat([masked_mean(states, batch.mask), masked_max(states, batch.mask)], 1)
-        return self.heads(dropout(states, rate, self.training), dropout(pooled, rate, self.training))
+        return self.heads(self.drop(states), self.drop(pooled))
 
     def lm_states(self, batch: Batch) -> list[Tensor]:
         """Return what each language model head reads: only states that run toward the word it predicts."""

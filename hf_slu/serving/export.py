@@ -12,11 +12,12 @@ import numpy as np
 import onnx
 
 from hf_slu.data.corpus import ReadOptions
+from hf_slu.data.staging import move_into_place
 from hf_slu.data.texts import read_texts
 from hf_slu.evaluation.sampling import sample_texts
 from hf_slu.evaluation.scores import Parse
 from hf_slu.models.checkpoints import load_predictor
-from hf_slu.models.errors import SLUError
+from hf_slu.models.errors import SLUError, first_line
 from hf_slu.models.features import GRAPH_FILE, PIECES_FILE, Featurizer
 from hf_slu.models.hybrid import HybridModel
 from hf_slu.models.schema import Record
@@ -67,8 +68,7 @@ def export(
     try:
         traced = trace(loaded, featurizer)
     except RuntimeError as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise SLUError(f"ONNX cannot hold this model, but it can teach --recipe fast: {cause:.300}") from error
+        raise SLUError(f"ONNX cannot hold this model, but it can teach --recipe fast: {first_line(error)}") from error
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
         staged, agreements = Path(scratch), {}
@@ -77,7 +77,8 @@ def export(
             onnx.save(quantize(traced) if weights == "int8" else traced, staged / GRAPH_FILE)
             agreements[weights] = _agreement(SLURuntime(staged)(compared), expected)
             if agreements[weights] >= MIN_AGREEMENT:
-                return Exported(weights, agreements, len(compared), _move(staged, output))
+                files = move_into_place(staged, output, SETTINGS_FILE, [PIECES_FILE, TRANSITIONS_FILE])
+                return Exported(weights, agreements, len(compared), sum(file.stat().st_size for file in files))
     raise SLUError(
         f"Only {agreements['float32']:.1%} of the answers survive in ONNX, so this encoder cannot be exported."
     )
@@ -121,12 +122,3 @@ def _write_companions(folder: Path, model: Any, featurizer: Featurizer) -> None:
 
 def _agreement(found: Sequence[Record], expected: Sequence[Record]) -> float:
     return sum(Parse.of(one) == Parse.of(other) for one, other in zip(found, expected, strict=True)) / len(found)
-
-
-def _move(staged: Path, output: Path) -> int:
-    """Move the settings last, so that meanwhile nothing loads rather than a mix of two models. Return the bytes."""
-    output.mkdir(exist_ok=True)
-    for name in (SETTINGS_FILE, PIECES_FILE, TRANSITIONS_FILE):
-        (output / name).unlink(missing_ok=True)
-    paths = sorted(staged.iterdir(), key=lambda path: path.name == SETTINGS_FILE)
-    return sum(path.replace(output / path.name).stat().st_size for path in paths)

@@ -1,6 +1,6 @@
 """Load a model, and predict with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -31,11 +31,16 @@ def load(model: Any, scope_threshold: float = DEFAULT_SCOPE_THRESHOLD) -> Any:
 
 def predict(model: Any, texts: Any, options: ReadOptions | None = None) -> Iterator[Record]:
     """Yield a record for each text, in order and in constant memory. `texts` is whatever `read_texts` takes."""
+    return parse_located(model, located_texts(texts, options or ReadOptions()))
+
+
+def parse_located(model: Any, located: Iterable[tuple[str, str]]) -> Iterator[Record]:
+    """Each text comes after its `file:line`, which is named if the text is too long."""
     where = ""
 
     def tracked() -> Iterator[str]:
         nonlocal where
-        for where, text in located_texts(texts, options or ReadOptions()):  # noqa: B007
+        for where, text in located:  # noqa: B007
             yield text
 
     try:

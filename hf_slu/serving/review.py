@@ -10,10 +10,10 @@ from hf_slu.data.logs import sample_logs
 from hf_slu.data.texts import read_texts
 from hf_slu.evaluation.assessment import Assessment
 from hf_slu.evaluation.suggestions import most_useful
-from hf_slu.models.errors import SLUError, TooLongError
+from hf_slu.models.errors import SLUError
 from hf_slu.models.schema import Record
 
-from .inference import load
+from .inference import load, parse_located
 
 MAX_SUGGESTIONS = 5000
 _CANDIDATES = 5000  # lines that are parsed, or ten for each suggestion
@@ -21,14 +21,9 @@ _CANDIDATES = 5000  # lines that are parsed, or ten for each suggestion
 
 def assess(model: Any, data: Any, options: ReadOptions | None = None) -> Assessment:
     """Parse the test split, if `data` has several, and keep the answers beside the labels."""
-    examples, parse = read_corpus(data, options).choose(TEST, VALIDATION), load(model)
-    for record, where, _ in examples:
-        try:
-            parse.parser.featurizer.read(record["text"])
-        except TooLongError as error:
-            raise SLUError(f"{where}: {error}") from None
-    rows = [example.record for example in examples]
-    return Assessment(parse(rows), rows)
+    examples = read_corpus(data, options).choose(TEST, VALIDATION)
+    predictions = parse_located(model, ((where, record["text"]) for record, where, _ in examples))
+    return Assessment(list(predictions), [example.record for example in examples])
 
 
 def evaluate(model: Any, data: Any, options: ReadOptions | None = None) -> dict[str, float]:

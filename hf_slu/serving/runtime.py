@@ -10,7 +10,7 @@ import onnxruntime
 
 from hf_slu.models.calibration import DEFAULT_SCOPE_THRESHOLD, Calibration
 from hf_slu.models.decoding import Decoder
-from hf_slu.models.errors import SLUError
+from hf_slu.models.errors import SLUError, first_line
 from hf_slu.models.features import GRAPH_FILE, PIECES_FILE, VOCABULARY_FILE, Featurizer
 from hf_slu.models.parsing import Parser
 from hf_slu.models.schema import SlotType
@@ -42,7 +42,7 @@ class SLURuntime:
         except SLUError:
             raise
         except Exception as error:  # the errors of onnxruntime and tokenizers share no base class
-            cause = str(error).strip().partition("\n")[0]
+            cause = first_line(error)
             raise SLUError(f"Cannot load the model {folder}, which is cut short or damaged: {cause}") from error
         self.scope_threshold = scope_threshold
 

@@ -8,7 +8,7 @@ import regex
 import torch
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 
-from hf_slu.models.errors import SLUError
+from hf_slu.models.errors import SLUError, first_line
 from hf_slu.models.features import Featurizer
 from hf_slu.models.words import folded_words
 
@@ -69,6 +69,6 @@ def _from_hub(auto_class: Any, name: str, **options: Any) -> Any:
         return auto_class.from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:
         raise SLUError(
-            f"Cannot load the encoder {name!r}: {str(error).splitlines()[0]} Give a Hub id or a folder as the "
+            f"Cannot load the encoder {name!r}: {first_line(error)} Give a Hub id or a folder as the "
             "encoder, or choose the recipe 'adversarial', which downloads nothing."
         ) from error

@@ -5,7 +5,10 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from transformers.utils import CONFIG_NAME
+
 from hf_slu.data.fingerprints import Fingerprints
+from hf_slu.data.staging import move_into_place
 from hf_slu.hub.cards import Run, write_card
 from hf_slu.models.errors import SLUError
 from hf_slu.models.features import PIECES_FILE, VOCABULARY_FILE
@@ -15,7 +18,6 @@ from .job import Learner
 
 WORK_FOLDER = ".training"
 _RUN_FILE = "run.json"
-_CONFIG_FILE = "config.json"
 
 
 class Output:
@@ -54,17 +56,14 @@ class Output:
         draft.replace(run_file)
 
     def finish(self, learner: Learner, run: Run, rows: Sequence[Record]) -> None:
-        """Write the whole model aside, then move its files into place, the config last."""
+        """Write the whole model aside, then move its files into place."""
         staged = self.work / "model"
         shutil.rmtree(staged, ignore_errors=True)
         learner.model.save_pretrained(staged)
         learner.tokenizer.save_pretrained(staged)
         write_card(staged, learner.model.config, run)
         Fingerprints(learner.model.name_or_path).add(rows).save(staged)
-        for name in (_CONFIG_FILE, PIECES_FILE):  # meanwhile nothing loads, rather than a mix of two models
-            (self.folder / name).unlink(missing_ok=True)
-        for path in sorted(staged.iterdir(), key=lambda path: path.name == _CONFIG_FILE):
-            path.replace(self.folder / path.name)
+        move_into_place(staged, self.folder, CONFIG_NAME, [PIECES_FILE])
         shutil.rmtree(self.work)
 
     def drop_if_unused(self) -> None:

@@ -13,7 +13,6 @@ from safetensors import SafetensorError
 
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.logs import LogSample
-from hf_slu.data.splitting import for_calibration
 from hf_slu.evaluation.scores import MAIN_SCORES, score
 from hf_slu.hub.cards import Run
 from hf_slu.models.checkpoints import without_weight_bars
@@ -99,7 +98,7 @@ def train(
         job.on_main_process(lambda: target.begin(fingerprints, resume))
         if augment:
             # Variations of the rows that will be held out would give them away.
-            sources = for_calibration(job.rows, job.validation)[0].kept
+            sources = job.calibration_rows()[0].kept
             helper = replace(job, rows=sources, logs=LogSample(), folder=job.folder / "augment", settings=Settings())
             job.rows = job.rows + new_rows(helper, *augment)
         model, tokenizer = learner = run_recipe(job)

@@ -10,7 +10,7 @@ from hf_slu.data import markup
 from hf_slu.data.corpus import Corpus
 from hf_slu.data.files import MAX_NESTING, Source, read_text
 from hf_slu.data.rendering import EXACT_KEY, rasa_example, restore
-from hf_slu.models.errors import SLUError
+from hf_slu.models.errors import SLUError, first_line
 
 MAX_YAML_BYTES = 32 * 2**20  # with aliases written out
 # It builds no objects and keeps every scalar a string, so an intent may be named `no` or `007`.
@@ -24,7 +24,7 @@ def read(path: Source, corpus: Corpus) -> None:
         documents = [root for root in yaml.compose_all(text, _LOADER) if root.value]
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+        cause = getattr(error, "problem", None) or first_line(error)
         raise SLUError(f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {cause}.") from None
     for root in documents:
         if not isinstance(root, yaml.MappingNode):

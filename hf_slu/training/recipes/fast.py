@@ -7,7 +7,6 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from hf_slu.data.splitting import for_calibration
 from hf_slu.data.variations import varied_texts
 from hf_slu.models.checkpoints import load_predictor
 from hf_slu.models.errors import SLUError
@@ -31,9 +30,8 @@ _BATCH, _PIECE_SIZE = 48, 64
 
 def fast(job: Job, teacher: str | Path | None = None) -> Learner:
     mentor = accurate(job) if teacher is None else _load_teacher(job, teacher)
-    calibrates = job.settings.get("calibrate", True)
     reserved = unseen_lines(job.logs)
-    (kept, held_out), references = for_calibration(job.rows, job.validation) if calibrates else ((job.rows, []), [])
+    (kept, held_out), references = job.calibration_rows()
     # The teacher's confidences on lines that the student never sees tell more than a few held-out rows would.
     if held_out and len(answers := _answers(job, mentor, reserved)) >= _MIN_REFERENCES:
         kept, held_out, references = job.rows, [], answers
@@ -51,7 +49,7 @@ def fast(job: Job, teacher: str | Path | None = None) -> Learner:
     own_intents = {row["intent"] for row in job.rows}  # a given teacher may know more
     in_scope = job.rows + [row for row in taught if row["intent"] not in own_intents]
     calibrator = Calibrator(student.model, student.tokenizer.featurizer, in_scope, job.logs)
-    if calibrates:
+    if job.calibrates:
         calibrator.measure(references)
     if held_out:
         job.fit(
@@ -62,7 +60,7 @@ def fast(job: Job, teacher: str | Path | None = None) -> Learner:
             learning_rate=1e-3,
             **arguments,
         )
-    if calibrates:
+    if job.calibrates:
         calibrator.finish()
     job.estimate = None  # the teacher has seen every row, so none is held out from the student
     return student
