@@ -7,7 +7,7 @@ from .batch import Batch
 from .features import UNKNOWN_ID
 from .heads import Scores, SLUHeads
 from .latents import DirichletLatent, Draw, VariationalConfig
-from .layers import BiLSTM, WordFeatures, dropout, masked_max
+from .layers import BiLSTM, WordFeatures, masked_max
 from .modeling import SUPERVISED, Phase, SLUOutput, SLUPredictor
 
 UNSUPERVISED = "unsupervised"
@@ -22,6 +22,7 @@ class SDVAEConfig(VariationalConfig):
         decoder_vocab_size: How many of the commonest words it tells apart.
         word_masking: How often a word is hidden from the encoders, so that it must be rebuilt from its context.
         reconstruction_weight: The weight of the whole bound (Eq. 13) beside the labels' losses.
+        unlabeled_rate: The factor on the learning rate in the update on unlabeled text.
         slot_entropy_weight: Lambda 1 of Eq. 15.
         intent_entropy_weight: Lambda 2 of Eq. 16.
     """
@@ -33,6 +34,7 @@ class SDVAEConfig(VariationalConfig):
     decoder_vocab_size: int = 2000
     word_masking: float = 0.2
     reconstruction_weight: float = 0.2
+    unlabeled_rate: float = 0.1
     slot_entropy_weight: float = 0.05
     intent_entropy_weight: float = 0.05
     kl_weight: float = 0.003
@@ -67,7 +69,8 @@ class SDVAEModel(SLUPredictor):
     def phases(self) -> list[Phase]:
         # Without the heads: Adam would scale their tiny entropy gradients up to full steps, toward a single class.
         below_heads = tuple(name for name, _ in self.named_children() if name not in ("heads", "crf"))
-        return [Phase(SUPERVISED), Phase(UNSUPERVISED, "unlabeled", below_heads)]
+        rates = (self.config.unlabeled_rate,) * len(below_heads)
+        return [Phase(SUPERVISED), Phase(UNSUPERVISED, "unlabeled", below_heads, rates)]
 
     def tag_penalties(self, intents: Tensor) -> Tensor:
         """SRNN-SLU keeps intents and slots independent."""
@@ -106,13 +109,12 @@ class SDVAEModel(SLUPredictor):
 
     def _encode(self, batch: Batch, vectors: Tensor) -> tuple[Draw, Draw]:
         """Return z, and each word's latent. Without latents, they are the two LSTMs' states."""
-        rate = self.config.dropout
-        vectors = dropout(vectors, rate, self.training)
-        pooled = dropout(masked_max(torch.cat(self.reader(vectors, batch.mask), 2), batch.mask), rate, self.training)
+        vectors = self.drop(vectors)
+        pooled = self.drop(masked_max(torch.cat(self.reader(vectors, batch.mask), 2), batch.mask))
         utterance = self._draw(self.latent, pooled)
         if self.latent is not None:
             vectors = torch.cat([vectors, 0.1 * utterance.code[:, None].expand(-1, vectors.shape[1], -1)], 2)
-        states = dropout(torch.cat(self.word_reader(vectors, batch.mask), 2), rate, self.training)
+        states = self.drop(torch.cat(self.word_reader(vectors, batch.mask), 2))
         return utterance, self._draw(self.word_latent, states)
 
     def _draw(self, latent: DirichletLatent | None, states: Tensor) -> Draw:

@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 
 import hf_slu
 from hf_slu.training import encoders
+from hf_slu.training.job import Job
 from hf_slu.training.pseudo_labels import pool_with_neighbors, surest
 from hf_slu.training.recipes.shared_private import RECIPES
 
@@ -45,6 +46,23 @@ def test_each_of_the_papers_systems_has_its_spaces(tmp_path, recipe):
     train(tmp_path, recipe=recipe)
     modules = {name.split(".")[0].removesuffix("_space") for name in weights(tmp_path)}
     assert modules & {"tagger", "shared", "lm", "discriminator"} == set(SPACES[recipe].split())
+
+
+@pytest.mark.parametrize(("logs", "rounds", "guessed"), [(LOGS, 1, [0, 1]), (LOGS, 0, [0]), (None, 1, [0])])
+@pytest.mark.parametrize("recipe", ["sdvae", "srnn"])
+def test_a_semi_supervised_recipe_labels_its_logs_once(tmp_path, monkeypatch, recipe, logs, rounds, guessed):
+    stages, fit = [], Job.fit
+
+    def noting_fit(job, learner, description, steps, rows, *arguments, **options):
+        stages.append(rows or job.rows)
+        fit(job, learner, description, steps, rows, *arguments, **options)
+
+    monkeypatch.setattr(Job, "fit", noting_fit)
+    settings = {"word_vectors": None, "hidden_size": 16, "max_steps": 3, "rounds": rounds}
+    parse = train(tmp_path, recipe=recipe, unlabeled=logs, settings=settings)
+    assert [any(one.get("synthetic") for one in rows) for rows in stages] == guessed
+    assert {one["text"] for one in ROWS} <= {one["text"] for one in stages[-1]}
+    assert parse.model.trust.calibration.has_scope
 
 
 def test_the_papers_own_settings_can_be_expressed(tmp_path):

@@ -50,7 +50,11 @@ def _steps(job: Job) -> int:
 
 
 def fit_tagger(
-    job: Job, learner: Learner, rows: Sequence[Record] | None = None, phases: Sequence[Phase] | None = None
+    job: Job,
+    learner: Learner,
+    rows: Sequence[Record] | None = None,
+    phases: Sequence[Phase] | None = None,
+    calibrate: bool = True,
 ) -> None:
     job.fit(
         learner,
@@ -59,7 +63,7 @@ def fit_tagger(
         rows,
         phases,
         select=True,
-        calibrate=True,
+        calibrate=calibrate,
         learning_rate=_LEARNING_RATE,
         per_device_train_batch_size=32 if len(rows or job.rows) > 500 else 16,
         per_device_text_batch_size=64 if job.logs else 32,
