@@ -34,7 +34,7 @@ class Lattice:
         self.transitions = transitions
         self.incoming = np.ascontiguousarray(transitions.T)
         self.steps = np.exp(transitions.astype(np.float64))
-        self.steps_back = np.ascontiguousarray(self.steps.T)
+        self.steps_back = self.steps.T  # a view: with many tags, two matrices would not fit a core's cache
         self.inside_tags = np.arange(len(transitions)) + np.arange(len(transitions)) % 2
         self.step_inside = self.steps[np.arange(len(transitions)), self.inside_tags]
         self.begin_to_inside = transitions.diagonal(1)[1::2]
@@ -81,7 +81,8 @@ class Lattice:
     def decode(self, emissions: np.ndarray, lengths: Sequence[int]) -> Decoded:
         """Find the best paths and their probabilities.
 
-        A path with over half of the probability is the best, so most rows need no search beyond the sums.
+        No rival of the words' likeliest tags is likelier than the tag in which it differs. So that path
+        is the best if it beats every other tag, and most rows need no search beyond the sums.
         """
         live_rows = _live_rows(lengths)
         marginals, onward, backward = self._sum_paths(emissions[:, : lengths[0]], live_rows)
@@ -102,7 +103,13 @@ class Lattice:
         if padding is not None:
             paths[padding] = 0
         at, going_on, ending = probabilities(paths)
-        if (unsure := (at[0] * going_on.prod(0) <= 0.5).nonzero()[0]).size:
+        whole = at[0] * going_on.prod(0)
+        if (unsure := (whole <= 0.5).nonzero()[0]).size:
+            runners_up = np.partition(marginals[:, unsure], -2)[..., -2] / totals[:, unsure]
+            if padding is not None:
+                runners_up[padding[:, unsure]] = 0
+            unsure = unsure[whole[unsure] <= runners_up.max(0)]
+        if unsure.size:
             paths[:, unsure] = self.best_paths(emissions[unsure, : lengths[0]], [lengths[row] for row in unsure]).T
             at, going_on, ending = probabilities(paths)
         return Decoded(paths.T.tolist(), at.T.tolist(), going_on.T.tolist(), ending.T.tolist())

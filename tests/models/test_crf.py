@@ -101,6 +101,12 @@ def test_long_rows_decode_as_viterbi_and_the_crf_do(case, scale, monkeypatch):
         assert torch.allclose(torch.tensor(found.at)[mask], marginals[mask], atol=1e-4)
 
 
+def test_doubtful_rows_get_the_best_path_with_or_without_a_search(case):
+    lattice, lengths = Lattice(case[0].transitions().detach().numpy()), [6] * 100 + [3] * 100
+    emissions = (2 * torch.randn(200, 6, TAGS)).numpy()
+    assert lattice.decode(emissions, lengths).paths == lattice.best_paths(emissions, lengths).tolist()
+
+
 def test_a_wide_beam_finds_the_best_few_paths(case):
     crf, emissions = case
     _, paths = Lattice(crf.transitions().detach().numpy()).best_few(emissions.numpy(), 100)
