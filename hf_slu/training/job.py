@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import torch
 from safetensors.torch import load_model
 from transformers import PrinterCallback, set_seed
 from transformers.trainer import TRAINER_STATE_NAME
@@ -17,13 +18,14 @@ from transformers.utils import SAFE_WEIGHTS_NAME
 from hf_slu.data.splitting import Split, for_calibration
 from hf_slu.models.errors import SLUError, TooLongError
 from hf_slu.models.features import Featurizer
+from hf_slu.models.hybrid import HybridModel
 from hf_slu.models.modeling import Phase, labels_in
 from hf_slu.models.schema import Record
 from hf_slu.models.tokenization import SLUTokenizer
 
 from .arguments import SLUTrainingArguments
 from .calibrator import Estimate
-from .hardware import has_gpu, processes
+from .hardware import bf16_is_faster, has_gpu, processes
 from .intake import Intake
 from .progress import StageProgress
 from .reading import Reading, read
@@ -95,8 +97,17 @@ class Job(Intake):
             except TooLongError as error:
                 raise SLUError(f"{where}: {error}") from None
 
+    def uses_bf16(self, learner: Learner) -> bool:
+        """Only an encoder's products are large enough to gain from it."""
+        return isinstance(learner.model, HybridModel) and self.settings.get("bf16", bf16_is_faster())
+
+    def labeling(self, learner: Learner) -> torch.autocast:
+        """Return the context for labeling many lines. Calibration stays outside it, as predictions are float32."""
+        return torch.autocast(learner.model.device.type, torch.bfloat16, enabled=self.uses_bf16(learner))
+
     def read(self, learner: Learner, texts: Sequence[str], description: str | None = None) -> list[Reading]:
-        return read(learner.model, learner.tokenizer.featurizer, texts, description if self.progress else None)
+        with self.labeling(learner):
+            return read(learner.model, learner.tokenizer.featurizer, texts, description if self.progress else None)
 
     def new_learner(
         self, model_class: Any, config: dict[str, Any], log_words: bool, featurizer: Featurizer, **parts: Any
@@ -157,7 +168,7 @@ class Job(Intake):
             return
         trainer.train(_last_whole_checkpoint(folder))
         self.estimate = trainer.estimate or self.estimate
-        trainer.accelerator.unwrap_model(learner.model, keep_fp32_wrapper=False)  # or each stage adds a wrapper
+        trainer.accelerator.unwrap_model(learner.model, keep_fp32_wrapper=False)  # users get it in float32
         trainer.save_model(str(folder / _SAVING))
         self.on_main_process(lambda: _mark_finished(folder))
 

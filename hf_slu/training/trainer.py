@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate.utils import extract_model_from_parallel
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
 from transformers.trainer_utils import get_last_checkpoint
@@ -64,6 +65,7 @@ class SLUTrainer(SharingTrainer):
         args = copy.copy(args) if args else SLUTrainingArguments("tmp_trainer")
         if not isinstance(args, SLUTrainingArguments):
             raise SLUError(f"SLUTrainer needs SLUTrainingArguments, not {type(args).__name__}.")
+        _release(model)
         rows = [] if train_dataset is None else read_records(train_dataset)
         logs = sample_logs(() if unlabeled_dataset is None else unlabeled_dataset)
         self.first_phase, *later = phases or model.phases()
@@ -223,6 +225,12 @@ class SLUTrainer(SharingTrainer):
         lengths = (labels[0] != IGNORED).sum(1).numpy(force=True)
         best = best_labels(self.model.record_decoder().lattice, emissions, intent_logits, lengths)
         return tuple(torch.as_tensor(ids, device=labels[0].device) for ids in best)
+
+
+def _release(model: nn.Module) -> None:
+    """Undo an earlier trainer's preparation. accelerate would else keep that one's precision, and ignore `bf16`."""
+    extract_model_from_parallel(model, keep_fp32_wrapper=False)
+    vars(model).pop("_is_accelerate_prepared", None)
 
 
 def _held_out(data: Any) -> list[Record]:

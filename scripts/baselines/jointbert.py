@@ -1,7 +1,8 @@
 """JointBERT+CRF (Chen, Zhuo and Wang 2019) on stock transformers, tuned for few labels.
 
 It has a BIO-constrained CRF, mean pooling, frozen embeddings, and higher rates for the heads and
-the transitions. With validation rows it keeps its best checkpoint.
+the transitions. Like hf-slu, it trains in bf16 where that is faster. With validation rows it keeps
+its best checkpoint.
 """
 
 import copy
@@ -17,6 +18,7 @@ from hf_slu.evaluation.scores import score
 from hf_slu.models.crf import CRF
 from hf_slu.models.lattice import Lattice
 from hf_slu.models.schema import Record
+from hf_slu.training.hardware import bf16_is_faster
 
 from .tokens import Labels, Predictor
 
@@ -48,10 +50,11 @@ class JointBERT(nn.Module):
         return self.slot_head(pooling @ states), self.intent_head(utterances[:, 0]), positions < lengths[:, None]
 
     def loss(self, rows: Sequence[Record]) -> Tensor:
-        emissions, intent_logits, mask = self([row["text"] for row in rows])
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16_is_faster()):
+            emissions, intent_logits, mask = self([row["text"] for row in rows])
         tags = nn.utils.rnn.pad_sequence([torch.tensor(self.labels.tags(row)) for row in rows], batch_first=True)
         intents = torch.tensor([self.labels.intents.index(row["intent"]) for row in rows])
-        return self.crf(emissions, tags, mask).mean() + nn.functional.cross_entropy(intent_logits, intents)
+        return self.crf(emissions, tags, mask).mean() + nn.functional.cross_entropy(intent_logits.float(), intents)
 
     @torch.no_grad()
     def predict(self, texts: Sequence[str]) -> list[Record]:

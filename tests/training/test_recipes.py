@@ -108,6 +108,19 @@ def test_other_architectures_train_in_bf16_and_load(tmp_path, architecture):
         )
 
 
+@pytest.mark.parametrize("bf16", [False, True])
+def test_the_encoder_is_trained_in_the_chosen_precision_after_a_stage_in_another(tmp_path, encoder, bf16):
+    seen = set()
+
+    def note(module, inputs, output):
+        if module.training and type(module).__name__ == "BertIntermediate":
+            seen.add(output.dtype)
+
+    with torch.nn.modules.module.register_module_forward_hook(note):
+        train(tmp_path, encoder=encoder, settings=BRIEF | {"bf16": bf16, "max_steps": 2}, unlabeled=None)
+    assert seen == {torch.bfloat16 if bf16 else torch.float32}
+
+
 def test_the_encoder_ignores_padding_while_it_is_trained(tmp_path, encoder):
     parse = train(tmp_path, encoder=encoder, unlabeled=None)
     batches = (["to Oslo"], ["to Oslo", "fly to San José now please"])

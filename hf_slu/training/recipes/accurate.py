@@ -65,10 +65,9 @@ class _Run:
         )
         self.model = self.learner.model
         self.calibrator = Calibrator(self.model, encoder.featurizer, job.rows, job.logs)
-        self.bf16 = job.settings.get("bf16", hardware.bf16_is_faster())
-        machine = hardware.describe(self.model.device, self.bf16, job.processes.num_processes)
+        machine = hardware.describe(self.model.device, job.uses_bf16(self.learner), job.processes.num_processes)
         job.say(f"Recipe accurate. Encoder {name}, on {machine}. Rounds of self-training: {len(self.plan.rounds)}.")
-        job.say(f"Expect about {expected_minutes(job, self.learner, self.plan, self.bf16)} min.")
+        job.say(f"Expect about {expected_minutes(job, self.learner, self.plan)} min.")
 
     def fit_tagger_and_language_model(self, rows: Sequence[Record]) -> None:
         job = self.job
@@ -98,7 +97,7 @@ class _Run:
             learning_rate=pace * (2e-3 if self.job.has_slots else 1e-3),
             encoder_learning_rate=pace * (5e-5 if gentle else 1.5e-4),
             value_swap_rate=swap,
-            bf16=self.bf16,
+            bf16=self.job.uses_bf16(self.learner),
             **options,
         )
 

@@ -80,7 +80,8 @@ def _load_teacher(job: Job, name: str | Path) -> Learner:
 
 def _answers(job: Job, teacher: Learner, texts: Sequence[str], description: str | None = None) -> list[Record]:
     """Return the teacher's records of the texts that it finds in scope."""
-    records = parse(teacher.model, teacher.tokenizer.featurizer, texts, description if job.progress else None)
+    with job.labeling(teacher):
+        records = parse(teacher.model, teacher.tokenizer.featurizer, texts, description if job.progress else None)
     return [{**record, "synthetic": True} for record in records if record["in_scope"]]
 
 

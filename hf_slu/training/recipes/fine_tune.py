@@ -1,6 +1,7 @@
 """Go on training a saved model."""
 
 from pathlib import Path
+from typing import Any
 
 from hf_slu.models.checkpoints import load_predictor
 from hf_slu.models.hybrid import HybridModel
@@ -28,7 +29,8 @@ def fine_tune(job: Job, start_from: str | Path) -> Learner:
         model.adapt_to(job.rows, len(tokenizer))
         start_from_prototypes(job, learner, rows, first_new=known_intents)
     steps = default_steps(len(rows), _BATCH_SIZE)
-    job.fit(learner, "Fine-tuning", steps, rows, select=True, calibrate=True, learning_rate=2e-3, value_swap_rate=0.5)
+    arguments: dict[str, Any] = {"learning_rate": 2e-3, "value_swap_rate": 0.5, "bf16": job.uses_bf16(learner)}
+    job.fit(learner, "Fine-tuning", steps, rows, select=True, calibrate=True, **arguments)
     return learner
 
 

@@ -76,7 +76,7 @@ def _round_sizes(job: Job, lines: int) -> list[tuple[int, int]]:
     return [(2000, 100), (4000, 160)] if lines >= _SOME_LINES else [(lines, 160)]
 
 
-def expected_minutes(job: Job, learner: Learner, plan: Plan, bf16: bool) -> int:
+def expected_minutes(job: Job, learner: Learner, plan: Plan) -> int:
     model, featurizer = learner.model, learner.tokenizer.featurizer
     sample = [featurizer.read(row["text"]) for row in job.rows[:: max(1, len(job.rows) // 200)]]
     pieces, words = np.mean([(row.size, len(row.spans)) for row in sample], 0)
@@ -87,6 +87,6 @@ def expected_minutes(job: Job, learner: Learner, plan: Plan, bf16: bool) -> int:
     passes = BATCH * (3 * whole_steps + 2 * half_frozen_steps) + lines
     tagger_steps = 4 * plan.tagger_steps + sum(one.tagger_steps for one in plan.rounds)  # the first also train the LM
     encoder = 2 * model.encoder.num_parameters(exclude_embeddings=True) * pieces * passes
-    seconds = 1.3 * encoder / hardware.measure_flops(model.device, bf16)
+    seconds = 1.3 * encoder / hardware.measure_flops(model.device, job.uses_bf16(learner))
     seconds += 4e6 * words * TAGGER_BATCH * tagger_steps / hardware.measure_flops(model.device, bf16=False)
     return math.ceil((seconds + 0.008 * (5 * (whole_steps + half_frozen_steps) + tagger_steps) + 0.002 * lines) / 60)
