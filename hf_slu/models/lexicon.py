@@ -1,5 +1,6 @@
 """What a user knows about slot values: lists, synonyms and patterns. Free of torch."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -25,12 +26,12 @@ class Lexicon:
 
     def add_value(self, slot: str, value: str, canonical: str | None = None) -> None:
         if value := value.strip():
-            self.values.setdefault(slot, []).append(value)
+            self.values.setdefault(_composed(slot), []).append(value)
             if canonical:
                 self.add_synonym(value, canonical, slot)
 
     def add_synonym(self, value: str, canonical: str, slot: str = ANY_SLOT) -> None:
-        synonyms = self.synonyms.setdefault(slot, {})
+        synonyms = self.synonyms.setdefault(_composed(slot), {})
         synonyms.setdefault(_key(canonical), canonical)
         synonyms[_key(value)] = canonical
 
@@ -39,7 +40,7 @@ class Lexicon:
             regex.compile(pattern)
         except (regex.error, RecursionError) as error:
             raise SLUError(f"{where}: the pattern {pattern!r:.80} of {slot!r} is not a valid regex: {error}.") from None
-        self.patterns.setdefault(slot, []).append(pattern)
+        self.patterns.setdefault(_composed(slot), []).append(pattern)
 
     def update(self, other: "Lexicon") -> None:
         for own, added in ((self.values, other.values), (self.patterns, other.patterns)):
@@ -100,6 +101,11 @@ class Matcher:
                 inside = [at for at, span in enumerate(spans) if start <= span[0] and span[1] <= end]
                 if inside and {start, end} <= edges:
                     yield slot, inside[0], inside[-1]
+
+
+def _composed(slot: str) -> str:
+    """Spell a name as records do. macOS stores a file's name with its accents apart."""
+    return unicodedata.normalize("NFC", slot)
 
 
 def _key(value: str) -> str:

@@ -2,6 +2,7 @@ import pytest
 from helpers import QUICK, ROWS, row, values
 
 import hf_slu
+from hf_slu.data.lexicon_files import read_lexicon
 from hf_slu.models.lexicon import Lexicon, Matcher
 from hf_slu.models.words import split_words
 
@@ -55,3 +56,7 @@ def test_a_runaway_regex_is_stopped(monkeypatch):
     monkeypatch.setattr("hf_slu.models.lexicon._PATTERN_SECONDS", 0.01)
     with pytest.raises(hf_slu.SLUError, match="takes too long"):
         list(Matcher(Lexicon(patterns={"x": ["(a|aa)+$"]})).find("a" * 200 + "!", [(0, 200)]))
+
+
+def test_a_list_named_with_a_loose_accent_belongs_to_its_slot(write):
+    assert read_lexicon(write("re\u0301gion.txt", "Alsace\n")).values == {"r\u00e9gion": ["Alsace"]}
