@@ -27,8 +27,9 @@ MAX_WORDS = 2048
 VOCABULARY_FILE, PIECES_FILE, GRAPH_FILE = "words.json", "pieces.json", "model.onnx"
 _CLOSING = " $"  # ends the vocabulary entry of a mark that closes its utterance
 _SPACED, _ATTACHED = 1, 2
+_KIND_SEEDS = [zlib.crc32(b"%d" % kind) for kind in range(SPELLING_FEATURES - 1)]
 _TRAILING = string.punctuation + " "
-_CACHED_RUNS, _CACHED_TEXT = 2**13, 600  # entries; characters of a text whose runs may be among them
+_CACHED_RUNS, _CACHED_TEXT = 2**14, 600  # entries; characters of a text whose runs may be among them
 # A word is packed as int64s: its id, its spelling features, its range of pieces, and the pieces that it moves past.
 _SPELLING, _RANGE, _ADVANCE = slice(1, 1 + SPELLING_FEATURES), slice(-3, -1), -1
 _WORD_WIDTH = SPELLING_FEATURES + 4
@@ -79,8 +80,8 @@ def spell(form: str) -> tuple[int, ...]:
     word = bare(form)
     shape = f"{word.isdigit()}{word.isascii()}{min(len(word), 9)}"
     features = [word, word[:2], word[:3], word[:5], word[-1:], word[-2:], word[-3:], shape]
-    hashes = (zlib.crc32(f"{kind}{feature}".encode()) for kind, feature in enumerate(features))
-    return tuple(3 + value % (SPELLING_BUCKETS - 3) for value in hashes)  # 0 to 2 are padding and spacing
+    hashes = map(zlib.crc32, map(str.encode, features), _KIND_SEEDS)
+    return tuple([3 + value % (SPELLING_BUCKETS - 3) for value in hashes])  # 0 to 2 are padding and spacing
 
 
 class Featurizer:
