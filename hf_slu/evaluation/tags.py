@@ -13,7 +13,7 @@ Labels = tuple[np.ndarray, np.ndarray]  # `[rows, words]` tags and `[rows]` inte
 def best_labels(lattice: Lattice, emissions: np.ndarray, intent_logits: np.ndarray, lengths: np.ndarray) -> Labels:
     order, tags = np.argsort(-lengths, kind="stable"), np.zeros(emissions.shape[:2], np.int64)
     tags[order] = lattice.best_paths(emissions[order], lengths[order].clip(min=1))
-    tags[np.arange(tags.shape[1]) >= lengths[:, None]] = IGNORED
+    tags[np.arange(emissions.shape[1]) >= lengths[:, None]] = IGNORED
     return tags, intent_logits.argmax(1) if intent_logits.size else np.full(len(tags), IGNORED)
 
 
