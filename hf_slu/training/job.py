@@ -97,6 +97,11 @@ class Job(Intake):
             except TooLongError as error:
                 raise SLUError(f"{where}: {error}") from None
 
+    @property
+    def has_fast_hardware(self) -> bool:
+        """Whether an encoder trains at least twice as fast as on a CPU in float32."""
+        return has_gpu() or self.settings.get("bf16", bf16_is_faster())
+
     def uses_bf16(self, learner: Learner) -> bool:
         """Only an encoder's products are large enough to gain from it."""
         return isinstance(learner.model, HybridModel) and self.settings.get("bf16", bf16_is_faster())

@@ -87,6 +87,7 @@ def train(
     fingerprints = {
         "data": _fingerprint(job.rows, job.validation, asdict(job.lexicon)),
         "logs": _fingerprint(job.logs),
+        "hardware": _fingerprint(job.has_fast_hardware),
         "options": _fingerprint(
             recipe, encoder, teacher, start_from, seed, augment, settings, job.processes.num_processes
         ),

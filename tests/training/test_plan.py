@@ -8,14 +8,14 @@ from hf_slu.training.recipes.plan import make_plan
 from hf_slu.training.settings import Settings
 
 
-def plan_for(rows, lines, has_slots=True, **settings):
-    sizes = {"rows": range(rows), "logs": range(lines), "has_slots": has_slots}
+def plan_for(rows, lines, has_slots=True, fast=False, **settings):
+    sizes = {"rows": range(rows), "logs": range(lines), "has_slots": has_slots, "has_fast_hardware": fast}
     return make_plan(SimpleNamespace(**sizes, settings=Settings(settings), scaled=int))
 
 
-@given(st.integers(1, 30_000), st.integers(0, 100_000), st.booleans(), st.integers(0, 3))
-def test_real_labels_have_the_last_word_and_the_end_of_the_logs_stays_unseen(rows, lines, has_slots, most):
-    rounds = plan_for(rows, lines, has_slots, rounds=most).rounds
+@given(st.integers(1, 30_000), st.integers(0, 100_000), st.booleans(), st.booleans(), st.integers(0, 3))
+def test_real_labels_have_the_last_word_and_the_end_of_the_logs_stays_unseen(rows, lines, has_slots, fast, most):
+    rounds = plan_for(rows, lines, has_slots, fast, rounds=most).rounds
     assert len(rounds) <= most and all(one.closes for one in rounds[-1:])
     assert all(0 <= one.lines.start < one.lines.stop <= lines - len(unseen_lines(range(lines))) for one in rounds)
 
@@ -24,3 +24,9 @@ def test_the_work_stops_growing_with_the_logs():
     assert plan_for(2000, 20_000) == plan_for(2000, 100_000)
     first, second = plan_for(2000, 20_000).rounds
     assert first.lines.stop == second.lines.start
+
+
+def test_fast_hardware_buys_more_training_only_beyond_a_few_rows():
+    assert plan_for(300, 30_000, fast=True) == plan_for(300, 30_000)
+    assert [len(plan_for(800, 30_000, fast=fast).rounds) for fast in (False, True)] == [1, 2]
+    assert len(plan_for(800, 30_000, fast=True, rounds=1).rounds) == 1
