@@ -1,11 +1,11 @@
 """Time each interface beside the baselines, on one thread.
 
-    python scripts/speed.py TASK MODEL... [--seconds 3] [--results FILE]
+    python scripts/speed.py TASK MODEL... [--seconds 8] [--results FILE]
 
 TASK is as for benchmark.py, and each MODEL a folder trained on it; it is timed as it is and exported.
 The texts are the test rows with their values swapped, and a long text is four of them joined.
 Latency is the median over new texts. Throughput is on 100,000 texts, or on as many as a
-system does in --seconds if that would take over 25. JointBERT is timed without Viterbi and without
+system does in --seconds if that would take over 45. JointBERT is timed without Viterbi and without
 building records, and so without training.
 """
 
@@ -32,7 +32,7 @@ from load_test import Client, serving
 import hf_slu
 from hf_slu.data.swapping import ValueSwapper
 
-MOST_TEXTS, MOST_SECONDS = 100_000, 25
+MOST_TEXTS, MOST_SECONDS = 100_000, 45
 CRFSUITE_ROWS = 500  # more would only add features, and make it slower
 
 
@@ -103,7 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("task", type=Path)
     parser.add_argument("models", type=Path, nargs="+")
-    parser.add_argument("--seconds", type=float, default=3)
+    parser.add_argument("--seconds", type=float, default=8)
     parser.add_argument("--results", type=Path, help="a JSON Lines file to append each result to")
     options = parser.parse_args()
     texts = make_texts(hf_slu.read_records(options.task / "test.jsonl"))

@@ -21,6 +21,24 @@ def blocks(page, languages):
     return re.findall(rf"```({languages})\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
+@pytest.fixture
+def tiny_recipes(tmp_path, monkeypatch):
+    encoder = build_encoder("wordpiece", tmp_path / "encoder", window=256)
+    for default in ("ENGLISH", "MULTILINGUAL"):
+        monkeypatch.setattr(f"hf_slu.training.encoders.{default}", encoder)
+    monkeypatch.setattr(Job, "scaled", lambda job, size, scaled=Job.scaled: min(scaled(job, size), 3))
+    monkeypatch.setattr(import_module("hf_slu.training.recipes.fine_tune"), "default_steps", lambda *sizes: 3)
+    monkeypatch.setattr("hf_slu.training.trainer.default_steps", lambda *sizes: 2)
+    monkeypatch.setattr("hf_slu.training.recipes.shared_private._steps", lambda job: 2)
+    monkeypatch.setattr("hf_slu.serving.export._COMPARED", 50)
+    monkeypatch.chdir(tmp_path)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize(
     ("suffix", "content"), blocks(ROOT / "docs" / "formats.md", "jsonl|json|csv|tsv|yml|conll|txt")
 )
@@ -34,35 +52,28 @@ def test_commands_parse_and_links_lead_somewhere(page):
         for line in block.replace("\\\n", " ").splitlines():
             if line.startswith("hf-slu "):
                 assert build_parser().parse_args(shlex.split(line.partition(" >")[0], comments=True)[1:]).command
-    for link in re.findall(r"\]\(([\w./-]+\.md)", page.read_text("utf-8")):
-        assert (page.parent / link).exists()
+    for name, anchor in re.findall(r"\]\(([\w./-]+\.(?:md|svg))?(?:#([\w-]+))?\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
 
 
 @pytest.mark.parametrize(
     "name", ["README.md", "docs/python.md", "docs/trainer.md", "docs/serving.md", "docs/evaluation.md"]
 )
-def test_python_snippets_run(name, tagger, exported, write, tmp_path, monkeypatch):
+def test_python_snippets_run(name, tagger, exported, write, tmp_path, tiny_recipes):
     write("labeled.csv", "text,intent\nfly to [Rome](city),fly\nplay [Adele](artist),play\n")
     write("test.csv", "text,intent\nfly to [Oslo](city),fly\n")
     write("logs.txt", "fly to Lima\nplay Prince\n")
     (tmp_path / "model").symlink_to(tagger)
     (tmp_path / "exported").symlink_to(exported)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("hf_slu.training.trainer.default_steps", lambda *sizes: 2)
-    monkeypatch.setattr("hf_slu.training.recipes.shared_private._steps", lambda job: 2)
     snippets, names = blocks(ROOT / name, "python"), {}
     assert snippets
     for _, snippet in snippets:
         exec(snippet, names)
 
 
-def test_the_tutorials_commands_run(run, tmp_path, monkeypatch):
-    encoder = build_encoder("wordpiece", tmp_path / "encoder", window=256)
-    monkeypatch.setattr("hf_slu.training.encoders.ENGLISH", encoder)
-    monkeypatch.setattr(Job, "scaled", lambda job, size, scaled=Job.scaled: min(scaled(job, size), 3))
-    monkeypatch.setattr(import_module("hf_slu.training.recipes.fine_tune"), "default_steps", lambda *sizes: 3)
-    monkeypatch.setattr("hf_slu.serving.export._COMPARED", 50)
-    monkeypatch.chdir(tmp_path)
+def test_the_tutorials_commands_run(run, tmp_path, tiny_recipes):
     for _, block in blocks(ROOT / "docs" / "tutorial.md", "sh"):
         for program, *arguments in (shlex.split(line, comments=True) for line in block.splitlines()):
             if program == "hf-slu":

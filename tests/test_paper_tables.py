@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import papers
 from paper_tables import TABLES
@@ -27,3 +28,10 @@ def test_every_row_names_a_recipe_and_fills_its_columns():
         for row in table.rows:
             assert row.system.recipe in RECIPES and len(row.paper) == len(table.columns)
             assert set(row.claims) <= set(table.columns)
+
+
+def test_the_docs_tables_are_those_of_the_stored_cells():
+    page = (Path(__file__).parents[1] / "docs" / "papers.md").read_text("utf-8")
+    results = papers.read(papers.RESULTS)
+    assert all(papers.render(table, results) in page for table in TABLES.values())
+    assert papers.with_tables(page.replace("| STM | ", "| STM | 1"), TABLES.values(), results) == page
