@@ -29,9 +29,9 @@ def describe(device: torch.device, bf16: bool, processes: int) -> str:
     return f"{place}, {'bf16' if bf16 else 'float32'}" + f", {processes} processes" * (processes > 1)
 
 
-def measure_flops(device: torch.device, bf16: bool) -> float:
+def measure_flops(device: torch.device) -> float:
     """Time a matrix product of the size that a small encoder makes."""
-    left, right = (torch.ones(rows, 384, device=device, dtype=torch.bfloat16 if bf16 else None) for rows in (256, 1536))
+    left, right = (torch.ones(rows, 384, device=device) for rows in (256, 1536))
     seconds = []
     for _ in range(8):
         started = time.perf_counter()

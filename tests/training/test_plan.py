@@ -30,3 +30,4 @@ def test_fast_hardware_buys_more_training_only_beyond_a_few_rows():
     assert plan_for(300, 30_000, fast=True) == plan_for(300, 30_000)
     assert [len(plan_for(800, 30_000, fast=fast).rounds) for fast in (False, True)] == [1, 2]
     assert len(plan_for(800, 30_000, fast=True, rounds=1).rounds) == 1
+    assert [plan_for(13_000, 0, fast=fast).encoder_batch for fast in (False, True)] == [16, 32]

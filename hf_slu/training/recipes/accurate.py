@@ -96,6 +96,7 @@ class _Run:
             self.model.phases()[:1],
             learning_rate=pace * (2e-3 if self.job.has_slots else 1e-3),
             encoder_learning_rate=pace * (5e-5 if gentle else 1.5e-4),
+            per_device_train_batch_size=self.plan.encoder_batch,
             value_swap_rate=swap,
             bf16=self.job.uses_bf16(self.learner),
             **options,
@@ -123,6 +124,6 @@ class _Run:
     def close(self, title: str, kept: list[Record], held_out: list[Record], last: bool) -> None:
         """The model's own labels carry its mistakes, so the real ones have the last word. Held-out ones catch up."""
         steps = self.plan.closing_steps
-        room = max(steps * BATCH - 2 * len(held_out), 1)
+        room = max(steps * self.plan.encoder_batch - 2 * len(held_out), 1)
         rows = 2 * held_out + [kept[at] for at in sorted(set(np.linspace(0, len(kept) - 1, room, dtype=int)))]
         self.fit_both(title, steps, rows, swap=0.3, pace=0.5, select=last)

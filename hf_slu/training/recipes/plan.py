@@ -12,6 +12,8 @@ from hf_slu.training.job import Job, Learner
 BATCH, TAGGER_BATCH = 16, 32
 FEW_ROWS = 400
 _SOME_ROWS, _MANY_ROWS = 1000, 6000
+_MOST_STEPS = 2000
+_BF16_SPEEDUP = 2.3  # of a whole step; its products alone gain twice that
 _SOME_LINES, _MANY_LINES, _PLENTY_OF_LINES = 1500, 8000, 14_000
 
 
@@ -30,6 +32,7 @@ class Plan(NamedTuple):
     catch_up_steps: int  # on the held-out rows too, before any line is labeled
     rounds: list[Round]
     closing_steps: int
+    encoder_batch: int
 
 
 def make_plan(job: Job) -> Plan:
@@ -42,14 +45,15 @@ def make_plan(job: Job) -> Plan:
         steps = job.scaled(min(steps, max(lines / 12, 60)))
         closes = rows <= FEW_ROWS or number == len(sizes)
         rounds.append(Round(slice(max(0, end - job.scaled(count)), end), 2 * steps, steps, closes))
-    tagger_steps = max(min(len(job.logs) / 18, 800) if job.has_slots else 0, min(rows / 4, 2000), 300)
+    tagger_steps = max(min(len(job.logs) / 18, 800) if job.has_slots else 0, min(rows / 4, _MOST_STEPS), 300)
     # The more lines the first model will label, the more a longer start pays back.
     encoder_steps = max(330 if lines >= _MANY_LINES else 180, 22 * rows**0.4)
     if rows > FEW_ROWS and len(rounds) > 1:
         encoder_steps *= 1.5
     closing_steps = max(36, min(rows**0.72, 500))
+    three_epochs = 0 if rounds else 3 * rows / BATCH
     if not rounds:
-        encoder_steps = max(1.25 * encoder_steps, min(3 * rows / BATCH, 2000))
+        encoder_steps = max(1.25 * encoder_steps, min(three_epochs, _MOST_STEPS))
     # Of few rows, each one shows something that the logs would otherwise be labeled without.
     catch_up_steps = encoder_steps / 2 if rows <= FEW_ROWS else 0
     scaled = job.scaled
@@ -59,6 +63,7 @@ def make_plan(job: Job) -> Plan:
         scaled(catch_up_steps),
         rounds,
         scaled(closing_steps),
+        2 * BATCH if three_epochs > _MOST_STEPS and job.has_fast_hardware else BATCH,
     )
 
 
@@ -85,9 +90,9 @@ def expected_minutes(job: Job, learner: Learner, plan: Plan) -> int:
     whole_steps = plan.encoder_steps + plan.catch_up_steps + plan.closing_steps * closings
     half_frozen_steps = sum(one.encoder_steps for one in plan.rounds)
     lines = sum(len(job.logs[one.lines]) for one in plan.rounds) + len(unseen_lines(job.logs))
-    passes = BATCH * (3 * whole_steps + 2 * half_frozen_steps) + lines
+    passes = plan.encoder_batch * (3 * whole_steps + 2 * half_frozen_steps) + lines
     tagger_steps = 4 * plan.tagger_steps + sum(one.tagger_steps for one in plan.rounds)  # the first also train the LM
     encoder = 2 * model.encoder.num_parameters(exclude_embeddings=True) * pieces * passes
-    seconds = 1.3 * encoder / hardware.measure_flops(model.device, job.uses_bf16(learner))
-    seconds += 4e6 * words * TAGGER_BATCH * tagger_steps / hardware.measure_flops(model.device, bf16=False)
+    encoder *= 1.3 / (_BF16_SPEEDUP if job.uses_bf16(learner) else 1)
+    seconds = (encoder + 4e6 * words * TAGGER_BATCH * tagger_steps) / hardware.measure_flops(model.device)
     return math.ceil((seconds + 0.008 * (5 * (whole_steps + half_frozen_steps) + tagger_steps) + 0.002 * lines) / 60)
