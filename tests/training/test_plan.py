@@ -26,8 +26,7 @@ def test_the_work_stops_growing_with_the_logs():
     assert first.lines.stop == second.lines.start
 
 
-def test_fast_hardware_buys_more_training_only_beyond_a_few_rows():
-    assert plan_for(300, 30_000, fast=True) == plan_for(300, 30_000)
-    assert [len(plan_for(800, 30_000, fast=fast).rounds) for fast in (False, True)] == [1, 2]
-    assert len(plan_for(800, 30_000, fast=True, rounds=1).rounds) == 1
+def test_fast_hardware_buys_more_training_only_on_larger_data():
+    assert plan_for(800, 30_000, fast=True) == plan_for(800, 30_000)
+    assert plan_for(4000, 30_000, fast=True).rounds[1].lines.stop > plan_for(4000, 30_000).rounds[1].lines.stop
     assert [plan_for(13_000, 0, fast=fast).encoder_batch for fast in (False, True)] == [16, 32]

@@ -72,9 +72,8 @@ def _round_sizes(job: Job, lines: int) -> list[tuple[int, int]]:
     if not job.has_slots:  # there is no swapping to multiply lines, and the encoder is smaller
         return [(12_000, 500)]
     if len(job.rows) > FEW_ROWS:
-        # A second round adds a third to the time, which takes fast hardware or the patience due to more rows.
-        has_time = job.has_fast_hardware or len(job.rows) > _SOME_ROWS
-        if lines >= _PLENTY_OF_LINES and job.settings.get("rounds", 2 if has_time else 1) > 1:
+        # A second round adds a third to the time, which only a larger data set is expected to take.
+        if lines >= _PLENTY_OF_LINES and job.settings.get("rounds", 2 if len(job.rows) > _SOME_ROWS else 1) > 1:
             return [(8000, 460), (12_000, 680)] if job.has_fast_hardware else [(6000, 340), (8000, 440)]
         return [(8000, 460)] if lines >= _MANY_LINES else [(4000, 260)]
     if lines >= _MANY_LINES:
