@@ -1,5 +1,7 @@
 """Raw text, from training through to the predicted record."""
 
+import gc
+
 import pytest
 from datasets import Dataset
 from helpers import QUICK, ROWS, row, values
@@ -86,6 +88,22 @@ def test_a_prediction_does_not_depend_on_its_batch(parse):
     for alone, batched in zip(map(parse, texts), parse(texts), strict=True):
         assert (alone["intent"], values(alone)) == (batched["intent"], values(batched))
         assert alone["confidence"] == pytest.approx(batched["confidence"], abs=2e-4)
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_parsing_leaves_the_garbage_collector_as_it_was(parse, enabled):
+    def texts():
+        yield "play jazz"
+        assert gc.isenabled() == enabled
+
+    (gc.enable if enabled else gc.disable)()
+    try:
+        list(parse(texts()))
+        with pytest.raises(hf_slu.SLUError):
+            parse(["play jazz", 5])
+        assert gc.isenabled() == enabled
+    finally:
+        gc.enable()
 
 
 def test_the_pipeline_takes_data_sets_and_generators(parse):

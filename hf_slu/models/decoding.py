@@ -12,6 +12,7 @@ from .schema import Record, SlotType
 from .tagging import tags_to_chunks
 
 RANKED_INTENTS = 5
+_MIN_GROUP = 10  # rows; fewer do not repay the fixed cost of decoding them apart
 
 
 class Decoder:
@@ -60,7 +61,8 @@ class Decoder:
             for row, indices, ranked, score in zip(rows, order.tolist(), confidences, _rounded(scope), strict=False)
         ]
         if self.slot_types:
-            self._add_slots(records, rows, logits)
+            for group in _by_intent(order):
+                self._add_slots([records[at] for at in group], [rows[at] for at in group], logits.take(group, 0))
         return records
 
     def _add_slots(self, records: list[Record], rows: Sequence[Utterance], logits: np.ndarray) -> None:
@@ -73,6 +75,15 @@ class Decoder:
                 within = math.prod(going_on[first:last]) if last > first else 1
                 slot["confidence"] = round(calibrated(at[first] * within * ending[last]), 4)
                 record["slots"].append(slot)
+
+
+def _by_intent(order: np.ndarray) -> list[list[int]]:
+    """Rows of one intent need few slots between them, and decoding costs the square of that number."""
+    if len(order) <= _MIN_GROUP or not order.size:
+        return [list(range(len(order)))]
+    intents = order[:, 0]
+    keys = np.where(np.bincount(intents)[intents] >= _MIN_GROUP, intents, -1)
+    return [(keys == key).nonzero()[0].tolist() for key in set(keys.tolist())]
 
 
 def _rounded(values: np.ndarray) -> list:

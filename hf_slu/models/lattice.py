@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 _FLOOR = -80.0  # nats behind a word's best tag; lower scores would underflow in float32
+_REACH = 10.0  # nats; leaving out slots that trail by more at every word seldom moves a probability by 0.001
+_POSSIBLE, _RULED_OUT = np.float32(0), np.float32(-np.inf)
 _FEW_PAIRS = 20_000  # of tags in one step; below this, trying all is quicker than choosing among them
 _RESCALE_EVERY = 6  # words; float64 has room for this many poor scores in a row
 
@@ -28,15 +30,15 @@ class Decoded(NamedTuple):
 
 
 class Lattice:
-    """Exact decoding under one `[previous, next]` transition matrix of BIO tags."""
+    """Decoding under one `[previous, next]` transition matrix of BIO tags."""
 
     def __init__(self, transitions: np.ndarray) -> None:
         self.transitions = transitions
         self.incoming = np.ascontiguousarray(transitions.T)
         self.steps = np.exp(transitions.astype(np.float64))
-        self.steps_back = self.steps.T  # a view: with many tags, two matrices would not fit a core's cache
-        self.inside_tags = np.arange(len(transitions)) + np.arange(len(transitions)) % 2
-        self.step_inside = self.steps[np.arange(len(transitions)), self.inside_tags]
+        tags = np.arange(len(transitions))
+        self.inside_tags = tags + tags % 2
+        self.partners = (tags + 2 * (tags % 2) - 1).clip(min=0)  # each B's I, and each I's B
         self.begin_to_inside = transitions.diagonal(1)[1::2]
         self.inside_to_inside = transitions.diagonal()[2::2]
         # Any tag may precede O or a B. One that trails the best by more than this never wins there.
@@ -79,65 +81,81 @@ class Lattice:
         return scores[rows, best], paths[rows, best, 1:]
 
     def decode(self, emissions: np.ndarray, lengths: Sequence[int]) -> Decoded:
-        """Find the best paths and their probabilities.
+        """Find the best paths and their probabilities, among the slots that are within each row's reach.
 
         No rival of the words' likeliest tags is likelier than the tag in which it differs. So that path
         is the best if it beats every other tag, and most rows need no search beyond the sums.
         """
-        live_rows = _live_rows(lengths)
-        marginals, onward, backward = self._sum_paths(emissions[:, : lengths[0]], live_rows)
-        places = np.arange(0, marginals.size, marginals.shape[2]).reshape(marginals.shape[:2])
-        totals = marginals.sum(2)
         padding = None if lengths[0] == lengths[-1] else np.arange(lengths[0])[:, None] >= np.asarray(lengths)
+        kept, scores = self._within_reach(emissions[:, : lengths[0]].swapaxes(0, 1), padding)
+        steps = self.steps.take(kept, 0).take(kept, 1)
+        marginals, onward, backward = _sum_paths(scores, steps, _live_rows(lengths))
+        places = np.arange(0, marginals.size, len(kept)).reshape(marginals.shape[:2])
+        totals = marginals.sum(2)
 
         def probabilities(paths: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             here, tags, ending = places + paths, paths[:-1], np.ones(paths.shape)
             after, inside = backward.take(here[:-1]), self.inside_tags.take(tags)
-            going_on = self.steps[tags, paths[1:]] * onward.take(here[1:]) / after
-            ending[:-1] -= self.step_inside.take(tags) * onward.take(places[1:] + inside) / after
+            going_on = steps[tags, paths[1:]] * onward.take(here[1:]) / after
+            ending[:-1] -= steps[tags, inside] * onward.take(places[1:] + inside) / after
             if padding is not None:
                 going_on[padding[1:]] = ending[:-1][padding[1:]] = 1
             return marginals.take(here) / totals, going_on, ending
 
         paths = marginals.argmax(2)
-        if padding is not None:
-            paths[padding] = 0
         at, going_on, ending = probabilities(paths)
         whole = at[0] * going_on.prod(0)
-        if (unsure := (whole <= 0.5).nonzero()[0]).size:
+        if (unsure := (whole <= 0.5).nonzero()[0]).size and len(kept) > 1:
             runners_up = np.partition(marginals[:, unsure], -2)[..., -2] / totals[:, unsure]
-            if padding is not None:
-                runners_up[padding[:, unsure]] = 0
             unsure = unsure[whole[unsure] <= runners_up.max(0)]
         if unsure.size:
-            paths[:, unsure] = self.best_paths(emissions[unsure, : lengths[0]], [lengths[row] for row in unsure]).T
+            narrow = Lattice(self.transitions.take(kept, 0).take(kept, 1))
+            paths[:, unsure] = narrow.best_paths(scores[:, unsure].swapaxes(0, 1), [lengths[row] for row in unsure]).T
             at, going_on, ending = probabilities(paths)
-        return Decoded(paths.T.tolist(), at.T.tolist(), going_on.T.tolist(), ending.T.tolist())
+        return Decoded(kept.take(paths).T.tolist(), at.T.tolist(), going_on.T.tolist(), ending.T.tolist())
 
-    def _sum_paths(self, emissions: np.ndarray, live_rows: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Forward-backward. Each result is `[words, rows, tags]`, and right up to a factor for each word and row.
+    def _within_reach(self, emissions: np.ndarray, padding: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """Return the tags that some row needs, and their `[words, rows, tags]` scores behind each word's best.
 
-        They are the weights of all paths through a tag, of those from it on, and of those after it.
+        A row's scores rule out the slots that only others need, so its answer does not depend on them.
         """
-        factors = np.exp(np.maximum(emissions - emissions.max(2, keepdims=True), _FLOOR))
-        onward = factors.swapaxes(0, 1).astype(np.float64, order="C")
-        forward, backward = onward.copy(), np.ones_like(onward)
-        # For one short row the time goes to numpy's calls, so each step makes as few as it can.
-        reached, ahead, after = list(forward), list(onward), list(backward)
-        reached[0] *= self.steps[0]
-        for position in range(1, len(live_rows)):
-            reached[position] *= reached[position - 1].dot(self.steps)
-            if not position % _RESCALE_EVERY:
-                reached[position] /= reached[position].sum(1, keepdims=True)
-        for position in range(len(live_rows) - 1, 0, -1):
-            if not position % _RESCALE_EVERY:
-                ahead[position] /= ahead[position].sum(1, keepdims=True)
-            weights = ahead[position].dot(self.steps_back, after[position - 1])
-            if live_rows[position] < live_rows[0]:
-                weights[live_rows[position] :] = 1
-            ahead[position - 1] *= weights
-        forward *= backward
-        return forward, onward, backward
+        behind = emissions - emissions.max(2, keepdims=True)
+        if padding is not None:
+            behind[padding] = _FLOOR
+            behind[padding, 0] = 0
+        needed = behind.max(0) > -_REACH
+        needed |= needed.take(self.partners, 1)
+        needed[:, 0] = True
+        kept = needed.any(0).nonzero()[0]
+        scores = np.maximum(behind.take(kept, 2), _FLOOR)
+        if len(needed) > 1:
+            scores += np.where(needed.take(kept, 1), _POSSIBLE, _RULED_OUT)
+        return kept, scores
+
+
+def _sum_paths(scores: np.ndarray, steps: np.ndarray, live_rows: list[int]) -> tuple[np.ndarray, ...]:
+    """Forward-backward. Each result is `[words, rows, tags]`, and right up to a factor for each word and row.
+
+    They are the weights of all paths through a tag, of those from it on, and of those after it.
+    """
+    onward, steps_back = np.exp(scores).astype(np.float64), steps.T
+    forward, backward = onward.copy(), np.ones_like(onward)
+    # For one short row the time goes to numpy's calls, so each step makes as few as it can.
+    reached, ahead, after = list(forward), list(onward), list(backward)
+    reached[0] *= steps[0]
+    for position in range(1, len(live_rows)):
+        reached[position] *= reached[position - 1].dot(steps)
+        if not position % _RESCALE_EVERY:
+            reached[position] /= reached[position].sum(1, keepdims=True)
+    for position in range(len(live_rows) - 1, 0, -1):
+        if not position % _RESCALE_EVERY:
+            ahead[position] /= ahead[position].sum(1, keepdims=True)
+        weights = ahead[position].dot(steps_back, after[position - 1])
+        if live_rows[position] < live_rows[0]:
+            weights[live_rows[position] :] = 1
+        ahead[position - 1] *= weights
+    forward *= backward
+    return forward, onward, backward
 
 
 def _live_rows(lengths: Sequence[int] | np.ndarray) -> list[int]:

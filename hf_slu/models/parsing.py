@@ -1,6 +1,9 @@
 """Text in, records out, around any function that scores a batch. Free of torch."""
 
+import contextlib
+import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby, islice
 from typing import Any
 
@@ -47,17 +50,20 @@ class Parser:
         if isinstance(inputs, str | Mapping) or not isinstance(inputs, Iterable):
             row = self.featurizer.read(_text(inputs))
             return self._parse_batch([row], scope_threshold)[0] if row.spans else empty_record(row.text)
-        records = self._stream(map(_text, inputs), scope_threshold)
+        utterances = map(self.featurizer.read, map(_text, inputs))
+        parse_next: Callable[[], list[Record]] = partial(self._parse_window, utterances, scope_threshold)
+        if isinstance(inputs, list | tuple):  # then none of the caller's code runs meanwhile
+            parse_next = _collector_paused()(parse_next)
+        records = (record for window in iter(parse_next, []) for record in window)
         return records if isinstance(inputs, Iterator) else list(records)
 
-    def _stream(self, texts: Iterable[str], scope_threshold: float) -> Iterator[Record]:
-        utterances = map(self.featurizer.read, texts)
-        while rows := list(islice(utterances, _WINDOW)):
-            records: dict[int, Record] = {}
-            for chosen in batches_by_size(rows, self.batch_words, self.pads):
-                parsed = self._parse_batch([rows[at] for at in chosen], scope_threshold)
-                records.update(zip(chosen, parsed, strict=True))
-            yield from [records.get(at) or empty_record(row.text) for at, row in enumerate(rows)]
+    def _parse_window(self, utterances: Iterator[Utterance], scope_threshold: float) -> list[Record]:
+        rows = list(islice(utterances, _WINDOW))
+        records: dict[int, Record] = {}
+        for chosen in batches_by_size(rows, self.batch_words, self.pads):
+            parsed = self._parse_batch([rows[at] for at in chosen], scope_threshold)
+            records.update(zip(chosen, parsed, strict=True))
+        return [records.get(at) or empty_record(row.text) for at, row in enumerate(rows)]
 
     def _parse_batch(self, rows: list[Utterance], scope_threshold: float) -> list[Record]:
         logits, intent_logits, closeness = self.scorer(self.featurizer.batch(rows))
@@ -98,6 +104,16 @@ def batches_by_size(rows: Sequence[Utterance], batch_words: int, pads: bool = Tr
             count = max(1, batch_words // sizes[group[start]])
             yield sorted(group[start : start + count], key=lengths.__getitem__, reverse=True)
             start += count
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A window makes many small objects and no cycles. Searching them for some would take a tenth of the time."""
+    with contextlib.ExitStack() as stack:
+        if gc.isenabled():
+            gc.disable()
+            stack.callback(gc.enable)
+        yield
 
 
 def _text(item: Any) -> Any:

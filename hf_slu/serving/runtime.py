@@ -17,7 +17,7 @@ from hf_slu.models.schema import SlotType
 
 EXPORT_VERSION = 1
 SETTINGS_FILE, TRANSITIONS_FILE = "runtime.json", "transitions.npy"
-_BATCH_WORDS = 768
+_BATCH_WORDS = 1024
 
 
 class SLURuntime:

@@ -113,3 +113,38 @@ def test_a_wide_beam_finds_the_best_few_paths(case):
     for found, scores in zip(paths.tolist(), emissions, strict=True):
         every = probabilities(crf, scores)
         assert list(map(tuple, found[:5])) == sorted(every, key=every.get, reverse=True)[:5]
+
+
+@pytest.fixture(params=range(4))
+def domains(request):
+    """Forty rows of three intents, each of which has three slots of its own within reach."""
+    generator = np.random.default_rng(request.param)
+    intents, lengths = generator.choice(3, 40, p=[0.5, 0.4, 0.1]), sorted(generator.integers(1, 9, 40), reverse=True)
+    emissions = 2 * generator.standard_normal((40, lengths[0], 19), np.float32)
+    emissions[..., 1:] -= 14 * (np.arange(18) // 6 != intents[:, None, None])
+    crf = CRF(19)
+    crf.pair_scores.data = torch.as_tensor(generator.standard_normal((19, 19), np.float32))
+    decoder = Decoder(["a", "b", "c"], [SlotType(name) for name in "abcdefghi"], crf.transitions().detach().numpy())
+    rows = [Featurizer().read(" ".join("w" * length)) for length in lengths]
+    return lambda at: decoder.records(rows[at], emissions[at], np.eye(3)[intents[at]], np.zeros(40)[at])
+
+
+def assert_same_slots(found, expected, tolerance):
+    for one, other in zip(found, expected, strict=True):
+        assert one["slots"] == [pytest.approx(slot, abs=tolerance) for slot in other["slots"]]
+
+
+def test_leaving_out_slots_beyond_reach_changes_next_to_nothing(domains, monkeypatch):
+    found = domains(slice(None))
+    monkeypatch.setattr("hf_slu.models.lattice._REACH", np.inf)
+    assert_same_slots(found, domains(slice(None)), 1e-3)
+
+
+def test_a_rows_slots_do_not_depend_on_those_within_reach_of_its_batch(domains, monkeypatch):
+    monkeypatch.setattr("hf_slu.models.lattice._REACH", 1.0)  # so that any leak would show
+    assert_same_slots(domains(slice(None)), [domains(slice(at, at + 1))[0] for at in range(40)], 1e-9)
+
+
+def test_a_row_with_no_slot_within_reach_has_none():
+    emissions = np.array([[[30, 0, 0, 0, 0]] * 2], np.float32)
+    assert Lattice(np.zeros((TAGS, TAGS))).decode(emissions, [2])[:2] == ([[0, 0]], [[1, 1]])
