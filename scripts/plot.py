@@ -2,7 +2,7 @@
 
     python scripts/plot.py [RESULTS] [--output docs/labels.svg]
 
-RESULTS is what benchmark.py wrote for tasks of SNIPS.
+RESULTS has a line for each task of SNIPS and each system, as benchmark.py writes them.
 """
 
 import argparse
