@@ -11,14 +11,19 @@ from typing import TYPE_CHECKING, Any
 from .hooks import register_with_transformers
 
 if TYPE_CHECKING:
+    from .core.errors import SLUError as SLUError
+    from .core.record import Record as Record
+    from .data.benchmark_tasks import load_task as load_task
     from .data.checking import check as check
-    from .data.corpora import load_task as load_task
     from .data.corpus import ReadOptions as ReadOptions
     from .data.loading import read_corpus as read_corpus
     from .data.loading import read_records as read_records
     from .data.texts import read_texts as read_texts
     from .data.writing import convert as convert
     from .evaluation.assessment import Assessment as Assessment
+    from .evaluation.evaluate import assess as assess
+    from .evaluation.evaluate import evaluate as evaluate
+    from .evaluation.evaluate import suggest as suggest
     from .evaluation.scores import score as score
     from .hub.publishing import push as push
     from .models.attention import AttEDConfig as AttEDConfig
@@ -27,35 +32,30 @@ if TYPE_CHECKING:
     from .models.attention import SlotGatedModel as SlotGatedModel
     from .models.dvae import DVAEConfig as DVAEConfig
     from .models.dvae import DVAEModel as DVAEModel
-    from .models.errors import SLUError as SLUError
     from .models.hybrid import HybridConfig as HybridConfig
     from .models.hybrid import HybridModel as HybridModel
-    from .models.schema import Record as Record
     from .models.sdvae import SDVAEConfig as SDVAEConfig
     from .models.sdvae import SDVAEModel as SDVAEModel
     from .models.shared_private import SharedPrivateConfig as SharedPrivateConfig
     from .models.shared_private import SharedPrivateModel as SharedPrivateModel
     from .models.tokenization import SLUTokenizer as SLUTokenizer
+    from .recipes.augmentation import augment as augment
+    from .recipes.cross_validation import cross_validate as cross_validate
+    from .recipes.demo import demo as demo
+    from .recipes.train import train as train
     from .serving.export import export as export
     from .serving.inference import load as load
     from .serving.inference import predict as predict
-    from .serving.review import assess as assess
-    from .serving.review import evaluate as evaluate
-    from .serving.review import suggest as suggest
     from .serving.runtime import SLURuntime as SLURuntime
     from .serving.server import serve as serve
     from .training.arguments import SLUTrainingArguments as SLUTrainingArguments
-    from .training.augmentation import augment as augment
-    from .training.cross_validation import cross_validate as cross_validate
-    from .training.demo import demo as demo
-    from .training.train import train as train
     from .training.trainer import SLUTrainer as SLUTrainer
 
 METRIC_PATH = str(Path(__file__).parent / "evaluation" / "metric.py")
 
 _EXPORTS = {
     "data.checking": ["check"],
-    "data.corpora": ["load_task"],
+    "data.benchmark_tasks": ["load_task"],
     "data.corpus": ["ReadOptions"],
     "data.loading": ["read_corpus", "read_records"],
     "data.texts": ["read_texts"],
@@ -65,22 +65,22 @@ _EXPORTS = {
     "hub.publishing": ["push"],
     "models.attention": ["AttEDConfig", "AttEDModel", "SlotGatedConfig", "SlotGatedModel"],
     "models.dvae": ["DVAEConfig", "DVAEModel"],
-    "models.errors": ["SLUError"],
+    "core.errors": ["SLUError"],
     "models.hybrid": ["HybridConfig", "HybridModel"],
-    "models.schema": ["Record"],
+    "core.record": ["Record"],
     "models.sdvae": ["SDVAEConfig", "SDVAEModel"],
     "models.shared_private": ["SharedPrivateConfig", "SharedPrivateModel"],
     "models.tokenization": ["SLUTokenizer"],
     "serving.export": ["export"],
     "serving.inference": ["load", "predict"],
-    "serving.review": ["assess", "evaluate", "suggest"],
+    "evaluation.evaluate": ["assess", "evaluate", "suggest"],
     "serving.runtime": ["SLURuntime"],
     "serving.server": ["serve"],
     "training.arguments": ["SLUTrainingArguments"],
-    "training.augmentation": ["augment"],
-    "training.cross_validation": ["cross_validate"],
-    "training.demo": ["demo"],
-    "training.train": ["train"],
+    "recipes.augmentation": ["augment"],
+    "recipes.cross_validation": ["cross_validate"],
+    "recipes.demo": ["demo"],
+    "recipes.train": ["train"],
     "training.trainer": ["SLUTrainer"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -2,7 +2,7 @@
 
 import sys
 
-from hf_slu.cli.app import main
+from .cli.app import main
 
 if __name__ == "__main__":
     sys.exit(main())

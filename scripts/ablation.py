@@ -25,8 +25,8 @@ from benchmark import peak_mb, record
 
 import hf_slu
 from hf_slu.evaluation.scores import MAIN_SCORES
-from hf_slu.training.job import Job, Learner
-from hf_slu.training.pseudo_labels import label
+from hf_slu.recipes.runner import Job, Learner
+from hf_slu.teaching.pseudo_labels import label
 
 Rows = dict[str, dict[str, Any] | None]  # each with the changes that it is scored under; None is the grammar's
 

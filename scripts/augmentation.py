@@ -19,7 +19,7 @@ from benchmark import record
 
 import hf_slu
 from hf_slu import Record
-from hf_slu.data.record import frame
+from hf_slu.data.record_checks import frame
 
 EFFORT = {"max_steps": 700, "per_device_train_batch_size": 16, "calibrate": False}
 

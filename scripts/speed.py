@@ -30,7 +30,7 @@ from benchmark import record
 from load_test import Client, serving
 
 import hf_slu
-from hf_slu.data.swapping import ValueSwapper
+from hf_slu.data.edits.swapping import ValueSwapper
 
 MOST_TEXTS, MOST_SECONDS = 100_000, 45
 CRFSUITE_ROWS = 500  # more would only add features, and make it slower

@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
-from hf_slu.data import markup
-from hf_slu.data.record import as_record
+from hf_slu.data.notation import markup
+from hf_slu.data.record_checks import as_record
 
 TINY = {"embedding_size": 24, "hidden_size": 16, "lm_vocab_size": 60, "lm_projection_size": 16}
 QUICK = TINY | {"max_steps": 90, "bf16": False, "learning_rate": 0.02, "dropout": 0.1, "per_device_text_batch_size": 16}
@@ -57,7 +57,7 @@ def new_model(rows=ROWS, logs=(), **config):
 
     from hf_slu import SharedPrivateConfig, SharedPrivateModel, SLUTokenizer
     from hf_slu.models.modeling import labels_in
-    from hf_slu.training.vocabulary import choose_words
+    from hf_slu.text.vocabulary import choose_words
 
     torch.manual_seed(0)
     tokenizer = SLUTokenizer()

@@ -7,7 +7,7 @@ import pytest
 from helpers import QUICK, ROWS
 
 import hf_slu
-from hf_slu.training import demo
+from hf_slu.recipes import demo
 
 
 def test_predict_answers_each_line_in_order(run, tagger, write, monkeypatch):

@@ -4,7 +4,7 @@ from pathlib import Path
 import papers
 from paper_tables import TABLES
 
-from hf_slu.training.recipes import RECIPES
+from hf_slu.recipes.catalog import RECIPES
 
 
 def test_stored_cells_are_skipped_and_rendered_beside_the_papers(tmp_path, monkeypatch, capsys):

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from hf_slu.models.errors import SLUError
+from hf_slu.core.errors import SLUError
 
 from .arguments import build_parser
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from hf_slu.models.calibration import DEFAULT_SCOPE_THRESHOLD
+from hf_slu.parsing.calibration import DEFAULT_SCOPE_THRESHOLD
 from hf_slu.serving.server import DEFAULT_HOST, DEFAULT_PORT
 
 from . import commands

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import hf_slu
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Record
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.writing import check_output, json_line
 from hf_slu.evaluation.assessment import Assessment, Difference
-from hf_slu.models.errors import SLUError
-from hf_slu.models.schema import Record
 
 from . import display
 

@@ -10,12 +10,12 @@ from rich.table import Column, Table
 from rich.text import Text
 from tqdm import tqdm
 
+from hf_slu.core.record import Record, SlotType
 from hf_slu.data.checking import Findings
 from hf_slu.data.corpus import Corpus
-from hf_slu.data.rendering import one_line
+from hf_slu.data.notation.rendering import one_line
 from hf_slu.data.writing import json_line
 from hf_slu.evaluation.assessment import Assessment, Difference, LabelScore
-from hf_slu.models.schema import Record, SlotType
 
 
 def ask(question: str) -> bool:

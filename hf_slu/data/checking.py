@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hf_slu.models.lexicon import ANY_SLOT
-from hf_slu.models.schema import Record, SlotType
-from hf_slu.models.tagging import place_slots
-from hf_slu.models.words import split_words, wording
+from hf_slu.core.record import Record, SlotType
+from hf_slu.data.tables.columns import plain_name
+from hf_slu.parsing.bio import place_slots
+from hf_slu.text.lexicon import ANY_SLOT
+from hf_slu.text.words import split_words, wording
 
-from .columns import plain_name
 from .corpus import TRAIN, Corpus, Example, ReadOptions
 from .loading import read_corpus
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from hf_slu.models.errors import SLUError
-from hf_slu.models.lexicon import Lexicon
-from hf_slu.models.schema import Record
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Record
+from hf_slu.text.lexicon import Lexicon
 
-from .record import as_record
+from .record_checks import as_record
 
 Part = TypeVar("Part")
 

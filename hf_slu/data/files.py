@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from hf_slu.models.errors import SLUError
+from hf_slu.core.errors import SLUError
 
 Source = Path | zipfile.Path
 

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from hf_slu.models.errors import SLUError
-from hf_slu.models.features import VOCABULARY_FILE
+from hf_slu.core.errors import SLUError
+from hf_slu.text.features import VOCABULARY_FILE
 
 from .corpus import SPLIT_NAMES, TRAIN
 from .files import MAX_NESTING, Source
-from .readers import benchmarks, dialogflow
+from .readers import dialogflow
+from .readers import research_corpora as benchmarks
 
 _NOT_DATA = {"__MACOSX", "__pycache__", "node_modules", "venv"}
 _GENERIC = re.compile(r"data|dataset|set|split|nlu|of|\d+")

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from hf_slu.models.errors import SLUError
-from hf_slu.models.lexicon import ANY_SLOT, Lexicon
+from hf_slu.core.errors import SLUError
+from hf_slu.data.tables.columns import plain_name
+from hf_slu.text.lexicon import ANY_SLOT, Lexicon
 
-from .columns import plain_name
 from .corpus import ReadOptions
 from .files import read_lines
 from .loading import existing, is_plain_text, read_corpus, streamed_table

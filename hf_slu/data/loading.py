@@ -8,14 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from hf_slu.models.errors import SLUError
-from hf_slu.models.schema import Record
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Record
+from hf_slu.data.tables.rows import Rows, add_table
 
 from . import folders
 from .corpus import SPLIT_NAMES, TRAIN, Corpus, Example, ReadOptions, split_name
 from .files import Source, open_zip, read_lines
-from .readers import arrow, benchmarks, conll, dialogflow, json_documents, json_lines, rasa_yaml, sheets
-from .tables import Rows, add_table
+from .readers import arrow, conll, dialogflow, json_documents, json_lines, rasa_yaml, sheets
+from .readers import research_corpora as benchmarks
 
 _HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _LINE_FILES = ("", ".txt", ".text", ".log", ".data", ".train", ".dev", ".valid", ".test")

@@ -5,8 +5,8 @@ import heapq
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from hf_slu.models.errors import SLUError
-from hf_slu.models.words import wording
+from hf_slu.core.errors import SLUError
+from hf_slu.text.words import wording
 
 MAX_LOG_LINES = 100_000
 MAX_LOG_CHARACTERS = 400

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from hf_slu.models.schema import Record, SlotType
-from hf_slu.models.words import wording
+from hf_slu.core.record import Record, SlotType
+from hf_slu.text.words import wording
 
-from .record import frame
+from .record_checks import frame
 
 _SHARE, _SHARE_OF_MANY, _MANY, _MOST = 0.15, 0.1, 400, 200
 _KEPT_FOR_EACH_LABEL, _MIN_VALIDATION = 2, 10

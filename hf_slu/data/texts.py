@@ -7,15 +7,15 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from hf_slu.models.errors import SLUError
+from hf_slu.core.errors import SLUError
+from hf_slu.data.tables.columns import ColumnFinder
+from hf_slu.data.tables.rows import Rows, text_and_slots
 
 from . import folders
-from .columns import ColumnFinder
 from .corpus import TRAIN, ReadOptions, choose_split, split_name
 from .files import read_lines, stream_lines
 from .loading import existing, is_document, is_hub_id, is_plain_text, is_streamed, read_corpus, streamed_table
 from .readers import arrow, json_lines, sheets
-from .tables import Rows, text_and_slots
 
 _ROWS_TO_TELL_COLUMNS = 200
 

@@ -7,16 +7,16 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from hf_slu.models.errors import SLUError
-from hf_slu.models.lexicon import Lexicon
-from hf_slu.models.schema import Record
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Record
+from hf_slu.data.notation.rendering import EXACT_KEY, conll_block, one_line, rasa_example
+from hf_slu.data.notation.tags import join_tokens
+from hf_slu.text.lexicon import Lexicon
 
-from . import markup
 from .corpus import TRAIN, Corpus, ReadOptions
 from .loading import read_corpus
-from .record import as_record
-from .rendering import EXACT_KEY, conll_block, one_line, rasa_example
-from .tokens import join_tokens
+from .notation import markup
+from .record_checks import as_record
 
 
 def convert(data: Any, output: str | Path, options: ReadOptions | None = None, overwrite: bool = False) -> Corpus:

@@ -1,1 +1,1 @@
-"""Scores for predictions."""
+"""Scores, their uncertainty, and the report."""

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hf_slu.data.record import innermost
-from hf_slu.models.calibration import is_out_of_scope
-from hf_slu.models.errors import SLUError
-from hf_slu.models.schema import Record, SlotType
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Record, SlotType
+from hf_slu.data.record_checks import innermost
+from hf_slu.parsing.calibration import is_out_of_scope
 
-from .calibration import calibration_error, slot_outcomes
+from .reliability import calibration_error, slot_outcomes
 from .scores import MAIN_SCORES, Parse, is_exact, score_parses
 
 _RESAMPLES = 2000

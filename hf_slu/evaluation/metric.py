@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from hf_slu.evaluation.scores import Parse, score_parses
+from .scores import Parse, score_parses
 
 _NAME = datasets.Value("string")
 _OFFSET = datasets.Value("int64")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader
 
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Record, SlotType
 from hf_slu.data.writing import write_lines
-from hf_slu.models.errors import SLUError
-from hf_slu.models.schema import Record, SlotType
 
-from .calibration import reliability
+from .reliability import reliability
 from .scores import Parse
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from hf_slu.models.errors import SLUError
-from hf_slu.models.schema import Record, SlotType
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Record, SlotType
 
 MAIN_SCORES = ("slot_f1", "intent_accuracy", "exact_match")
 

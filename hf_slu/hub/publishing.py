@@ -8,10 +8,10 @@ from typing import Any
 
 from huggingface_hub import HfApi
 
-from hf_slu.data.rendering import one_line
-from hf_slu.models.checkpoints import load_checkpoint, without_weight_bars
-from hf_slu.models.errors import SLUError
-from hf_slu.models.features import UNKNOWN_ID, VOCABULARY_FILE, Featurizer
+from hf_slu.core.errors import SLUError
+from hf_slu.data.notation.rendering import one_line
+from hf_slu.models.loading import load_checkpoint, without_weight_bars
+from hf_slu.text.features import UNKNOWN_ID, VOCABULARY_FILE, Featurizer
 
 from .cards import CARD_FILE, MODEL_PLACEHOLDER
 

@@ -1,1 +1,1 @@
-"""Models, and the text handling they need. Flat and self-contained: it ships with checkpoints."""
+"""The torch models, with their configs, tokenizer and pipeline."""

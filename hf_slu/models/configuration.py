@@ -7,11 +7,12 @@ from typing import Any
 from transformers import PreTrainedConfig
 from transformers.utils import CONFIG_NAME
 
-from .errors import SLUError
-from .features import PAD_ID
-from .schema import SlotType
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import SlotType
+from hf_slu.parsing.bio import tag_names
+from hf_slu.text.features import PAD_ID
+
 from .shipping import ENTRY_MODULE, ship_code, write_auto_map
-from .tagging import tag_names
 
 FORMAT_VERSION = 1
 

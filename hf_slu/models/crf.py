@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .tagging import allowed_transitions
+from hf_slu.parsing.bio import allowed_transitions
 
 _KINDS = 18  # (O, B or I) to (O, B or I), within one slot type or not
 

@@ -3,13 +3,14 @@
 import torch
 from torch import Tensor, nn
 
+from hf_slu.parsing.bio import IGNORED, allowed_transitions
+from hf_slu.text.features import UNKNOWN_ID
+
 from .batch import Batch
-from .features import UNKNOWN_ID
+from .beam_search import EDGE, State, beam_search, sample
 from .latents import DirichletLatent, Draw, VariationalConfig
 from .layers import BiLSTM, WordFeatures, masked_max, run_lstm
 from .modeling import SLUOutput, SLUPreTrainedModel, summed_cross_entropy
-from .search import EDGE, State, beam_search, sample
-from .tagging import IGNORED, allowed_transitions
 
 
 class DVAEConfig(VariationalConfig):

@@ -8,9 +8,10 @@ import regex
 import torch
 from torch import Tensor, nn
 
-from .calibration import Calibration
+from hf_slu.core.record import SlotType
+from hf_slu.parsing.calibration import Calibration
+
 from .configuration import SLUConfig
-from .schema import SlotType
 
 
 class Scores(NamedTuple):

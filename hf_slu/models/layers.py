@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+from hf_slu.text.features import PAD_ID, SPELLING_BUCKETS, SPELLING_FEATURES, UNKNOWN_ID
+
 from .batch import Batch
 from .configuration import SLUConfig
-from .features import PAD_ID, SPELLING_BUCKETS, SPELLING_FEATURES, UNKNOWN_ID
 
 
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:

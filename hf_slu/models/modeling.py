@@ -11,17 +11,18 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
+from hf_slu.core.record import Record, SlotType
+from hf_slu.parsing.bio import IGNORED, allowed_transitions
+from hf_slu.parsing.decoder import Decoder
+from hf_slu.parsing.parser import Parser
+from hf_slu.text.features import Featurizer
+
 from .batch import Batch
 from .configuration import SLUConfig
 from .crf import CRF
-from .decoding import Decoder
-from .features import Featurizer
 from .heads import Scores, SlotPrior, Trust
 from .layers import dropout
-from .parsing import Parser
-from .schema import Record, SlotType
 from .shipping import PrivateByDefault
-from .tagging import IGNORED, allowed_transitions
 
 SUPERVISED = "supervised"
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from transformers import Pipeline
 
-from .calibration import DEFAULT_SCOPE_THRESHOLD
-from .errors import SLUError
+from hf_slu.core.errors import SLUError
+from hf_slu.parsing.calibration import DEFAULT_SCOPE_THRESHOLD
+
 from .modeling import SLUPredictor
 
 

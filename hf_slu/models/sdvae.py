@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from hf_slu.text.features import UNKNOWN_ID
+
 from .batch import Batch
-from .features import UNKNOWN_ID
 from .heads import Scores, SLUHeads
 from .latents import DirichletLatent, Draw, VariationalConfig
 from .layers import BiLSTM, WordFeatures, masked_max

@@ -5,10 +5,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from hf_slu.core.errors import SLUError
+from hf_slu.text.features import PAD_ID, UNKNOWN_ID
+
 from .batch import Batch
 from .configuration import SLUConfig
-from .errors import SLUError
-from .features import PAD_ID, UNKNOWN_ID
 from .heads import Scores, SLUHeads
 from .layers import BiLSTM, WordFeatures, dropout, masked_max, masked_mean
 from .modeling import SUPERVISED, Phase, SLUOutput, SLUPredictor

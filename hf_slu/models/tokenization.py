@@ -8,8 +8,9 @@ import numpy as np
 from transformers import BatchEncoding, PreTrainedTokenizer
 from transformers.tokenization_utils_base import TOKENIZER_CONFIG_FILE
 
-from .errors import SLUError
-from .features import PAD, PIECES_FILE, UNKNOWN, UNKNOWN_ID, VOCABULARY_FILE, Featurizer
+from hf_slu.core.errors import SLUError
+from hf_slu.text.features import PAD, PIECES_FILE, UNKNOWN, UNKNOWN_ID, VOCABULARY_FILE, Featurizer
+
 from .shipping import ENTRY_MODULE, PrivateByDefault, write_auto_map
 
 

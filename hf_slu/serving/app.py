@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, Field, model_validator
 
-from hf_slu.models.errors import SLUError
+from hf_slu.core.errors import SLUError
 
 from .inference import load
 from .rasa import as_rasa

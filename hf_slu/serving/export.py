@@ -11,20 +11,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import onnx
 
+from hf_slu.core.errors import SLUError, first_line
+from hf_slu.core.record import Record
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.staging import move_into_place
 from hf_slu.data.texts import read_texts
-from hf_slu.evaluation.sampling import sample_texts
 from hf_slu.evaluation.scores import Parse
-from hf_slu.models.checkpoints import load_predictor
-from hf_slu.models.errors import SLUError, first_line
-from hf_slu.models.features import GRAPH_FILE, PIECES_FILE, Featurizer
 from hf_slu.models.hybrid import HybridModel
-from hf_slu.models.schema import Record
+from hf_slu.models.loading import load_predictor
 from hf_slu.models.shared_private import SharedPrivateModel
+from hf_slu.models.text_sampling import sample_texts
 from hf_slu.models.tokenization import SLUTokenizer
+from hf_slu.text.features import GRAPH_FILE, PIECES_FILE, Featurizer
 
-from .graph import quantize, trace
+from .onnx_graph import quantize, trace
 from .runtime import EXPORT_VERSION, SETTINGS_FILE, TRANSITIONS_FILE, SLURuntime
 
 MIN_AGREEMENT = 0.99

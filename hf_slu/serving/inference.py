@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from hf_slu.core.errors import SLUError, TooLongError
+from hf_slu.core.record import Record
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.texts import located_texts
-from hf_slu.models.calibration import DEFAULT_SCOPE_THRESHOLD
-from hf_slu.models.errors import SLUError, TooLongError
-from hf_slu.models.features import GRAPH_FILE
-from hf_slu.models.parsing import check_scope_threshold
-from hf_slu.models.schema import Record
+from hf_slu.parsing.calibration import DEFAULT_SCOPE_THRESHOLD
+from hf_slu.parsing.parser import check_scope_threshold
+from hf_slu.text.features import GRAPH_FILE
 
 
 def load(model: Any, scope_threshold: float = DEFAULT_SCOPE_THRESHOLD) -> Any:
@@ -22,7 +22,7 @@ def load(model: Any, scope_threshold: float = DEFAULT_SCOPE_THRESHOLD) -> Any:
         from .runtime import SLURuntime
 
         return SLURuntime(model, scope_threshold=scope_threshold)
-    from hf_slu.models.checkpoints import load_predictor
+    from hf_slu.models.loading import load_predictor
     from hf_slu.models.pipeline import SLUPipeline
 
     loaded, tokenizer = load_predictor(model)

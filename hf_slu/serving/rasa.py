@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hf_slu.models.schema import Record, Slot
+from hf_slu.core.record import Record, Slot
 
 FALLBACK = "nlu_fallback"
 _EXTRACTOR = "hf-slu"

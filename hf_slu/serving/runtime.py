@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from hf_slu.models.calibration import DEFAULT_SCOPE_THRESHOLD, Calibration
-from hf_slu.models.decoding import Decoder
-from hf_slu.models.errors import SLUError, first_line
-from hf_slu.models.features import GRAPH_FILE, PIECES_FILE, VOCABULARY_FILE, Featurizer
-from hf_slu.models.parsing import Parser
-from hf_slu.models.schema import SlotType
+from hf_slu.core.errors import SLUError, first_line
+from hf_slu.core.record import SlotType
+from hf_slu.parsing.calibration import DEFAULT_SCOPE_THRESHOLD, Calibration
+from hf_slu.parsing.decoder import Decoder
+from hf_slu.parsing.parser import Parser
+from hf_slu.text.features import GRAPH_FILE, PIECES_FILE, VOCABULARY_FILE, Featurizer
 
 EXPORT_VERSION = 1
 SETTINGS_FILE, TRANSITIONS_FILE = "runtime.json", "transitions.npy"

@@ -5,7 +5,7 @@ import sys
 from importlib.util import find_spec
 from typing import Any
 
-from hf_slu.models.errors import SLUError
+from hf_slu.core.errors import SLUError
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 

@@ -1,1 +1,1 @@
-"""The trainer, and the recipes that are built on it."""
+"""`SLUTrainer`, and the parts that it is made of."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from transformers import TrainingArguments
 
-from hf_slu.models.errors import SLUError
+from hf_slu.core.errors import SLUError
 
 
 @dataclass

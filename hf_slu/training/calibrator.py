@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from transformers import TrainerCallback
 
-from hf_slu.evaluation import calibration as fit
+from hf_slu.core.record import Record
+from hf_slu.evaluation import reliability as fit
 from hf_slu.evaluation.scores import score
-from hf_slu.models.calibration import is_out_of_scope
-from hf_slu.models.features import Featurizer
-from hf_slu.models.schema import Record
+from hf_slu.parsing.calibration import is_out_of_scope
+from hf_slu.text.features import Featurizer
 
-from .reading import Reading, parse, read
+from .inference import Reading, parse, read
 
 MAX_UNSEEN_LINES = 800
 _MIN_ROWS, _MIN_LINES, _MAX_ROWS = 3, 200, 1000

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from hf_slu.core.record import Record
 from hf_slu.models.configuration import SLUConfig
-from hf_slu.models.features import Featurizer, Utterance
-from hf_slu.models.schema import Record
-from hf_slu.models.tagging import IGNORED, slots_to_tags
+from hf_slu.parsing.bio import IGNORED, slots_to_tags
+from hf_slu.text.features import Featurizer, Utterance
 
 
 class SLUCollator:

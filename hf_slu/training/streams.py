@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 from torch.utils.data import Dataset, Sampler
 
+from hf_slu.core.errors import TooLongError
+from hf_slu.core.record import Record
 from hf_slu.data.splitting import Split
-from hf_slu.models.errors import TooLongError
-from hf_slu.models.features import Featurizer, Utterance
-from hf_slu.models.schema import Record
+from hf_slu.text.features import Featurizer, Utterance
 
 Item = TypeVar("Item")
 Editor = Callable[[Record, random.Random], Record]

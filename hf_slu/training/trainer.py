@@ -13,26 +13,26 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 from transformers.trainer_utils import get_last_checkpoint
 
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Record
 from hf_slu.data.corpus import TEST, VALIDATION
-from hf_slu.data.fingerprints import Fingerprints
+from hf_slu.data.edits.swapping import ValueSwapper
 from hf_slu.data.loading import read_corpus, read_records
 from hf_slu.data.logs import sample_logs
 from hf_slu.data.splitting import Split, for_calibration
-from hf_slu.data.swapping import ValueSwapper
-from hf_slu.evaluation.tags import best_labels, score_tags
-from hf_slu.models.errors import SLUError
+from hf_slu.evaluation.tag_scores import best_labels, score_tags
 from hf_slu.models.modeling import Phase, SLUPredictor, SLUPreTrainedModel
-from hf_slu.models.schema import Record
-from hf_slu.models.tagging import IGNORED
 from hf_slu.models.tokenization import SLUTokenizer
+from hf_slu.parsing.bio import IGNORED
+from hf_slu.text.fingerprints import Fingerprints
+from hf_slu.text.vocabulary import choose_words
 
 from .arguments import SLUTrainingArguments
 from .calibrator import Calibrating, Calibrator, Estimate
 from .collation import SLUCollator
 from .phases import PhaseRunner, moved_parameters
-from .sharing import SharingTrainer
+from .publishing_trainer import SharingTrainer
 from .streams import LabeledStream, Passthrough
-from .vocabulary import choose_words
 
 _TRANSITION_RATE = 4.0  # transitions must travel several nats, and other weights a fraction of one
 _HELD_OUT_UNTIL = 0.7  # of a run; by then the model is nearly as sure as it will be

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
 
-from hf_slu.models.schema import Record
+from hf_slu.core.record import Record
 
 from .tokens import Labels, Predictor
 

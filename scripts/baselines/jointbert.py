@@ -14,10 +14,10 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup, set_seed
 
+from hf_slu.core.record import Record
 from hf_slu.evaluation.scores import score
 from hf_slu.models.crf import CRF
-from hf_slu.models.lattice import Lattice
-from hf_slu.models.schema import Record
+from hf_slu.parsing.lattice import Lattice
 from hf_slu.training.hardware import bf16_is_faster
 
 from .tokens import Labels, Predictor

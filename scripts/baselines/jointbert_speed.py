@@ -9,7 +9,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from hf_slu.models.schema import Record
+from hf_slu.core.record import Record
 
 from .jointbert import JointBERT
 from .tokens import Labels

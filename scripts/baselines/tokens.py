@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
-from hf_slu.models.schema import Record, SlotType
-from hf_slu.models.tagging import slots_to_tags, tags_to_slots
+from hf_slu.core.record import Record, SlotType
+from hf_slu.parsing.bio import slots_to_tags, tags_to_slots
 
 Predictor = Callable[[Sequence[str]], list[Record]]
 

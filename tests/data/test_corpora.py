@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import hf_slu
-from hf_slu.data import corpora
+from hf_slu.data import benchmark_tasks as corpora
 
 
 def files():

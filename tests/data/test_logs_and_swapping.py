@@ -4,10 +4,10 @@ from helpers import ROWS, records, row, values
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hf_slu.data.edits.swapping import ValueSwapper
 from hf_slu.data.logs import sample_logs
-from hf_slu.data.record import as_record, innermost
-from hf_slu.data.swapping import ValueSwapper
-from hf_slu.models.lexicon import Lexicon
+from hf_slu.data.record_checks import as_record, innermost
+from hf_slu.text.lexicon import Lexicon
 
 
 def test_a_sample_of_logs_depends_neither_on_order_nor_on_repeats():

@@ -8,10 +8,10 @@ from seqeval import metrics
 from sklearn.metrics import f1_score
 
 import hf_slu
-from hf_slu.data.tokens import join_tokens
-from hf_slu.evaluation.tags import best_labels, score_tags
-from hf_slu.models.lattice import Lattice
-from hf_slu.models.tagging import IGNORED
+from hf_slu.data.notation.tags import join_tokens
+from hf_slu.evaluation.tag_scores import best_labels, score_tags
+from hf_slu.parsing.bio import IGNORED
+from hf_slu.parsing.lattice import Lattice
 
 tags = st.sampled_from(["O", "B-a", "I-a", "B-b", "I-b"])
 GOLD = [row("to [Oslo](city)", "fly"), row("play [Adele](artist) now", "play"), row("hello", "greet")]

@@ -3,9 +3,9 @@ import json
 from helpers import LOGS, ROWS, row
 
 import hf_slu
-from hf_slu.data.fingerprints import Fingerprints
-from hf_slu.evaluation.suggestions import most_useful
-from hf_slu.models.words import wording
+from hf_slu.labeling.suggestions import most_useful
+from hf_slu.text.fingerprints import Fingerprints
+from hf_slu.text.words import wording
 
 
 def guess(marked, confidence):

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 import torch
 
+from hf_slu.core.record import SlotType
 from hf_slu.models.crf import CRF
-from hf_slu.models.decoding import Decoder
-from hf_slu.models.features import Featurizer
-from hf_slu.models.lattice import Lattice
-from hf_slu.models.schema import SlotType
-from hf_slu.models.tagging import tags_to_chunks
+from hf_slu.parsing.bio import tags_to_chunks
+from hf_slu.parsing.decoder import Decoder
+from hf_slu.parsing.lattice import Lattice
+from hf_slu.text.features import Featurizer
 
 TAGS, LENGTHS = 5, np.array([4, 3, 3, 1])
 
@@ -94,7 +94,7 @@ def test_long_rows_decode_as_viterbi_and_the_crf_do(case, scale, monkeypatch):
     found = lattice.decode(emissions.numpy(), lengths)
     assert np.isfinite(found.at).all()
     if scale == 2:
-        monkeypatch.setattr("hf_slu.models.lattice._FEW_PAIRS", 0)
+        monkeypatch.setattr("hf_slu.parsing.lattice._FEW_PAIRS", 0)
         assert found.paths == lattice.best_paths(emissions.numpy(), lengths).tolist()
         mask = torch.arange(50) < torch.tensor(lengths)[:, None]
         marginals = crf.log_marginals(emissions, mask).exp().gather(2, torch.tensor(found.paths)[..., None])[..., 0]
@@ -136,12 +136,12 @@ def assert_same_slots(found, expected, tolerance):
 
 def test_leaving_out_slots_beyond_reach_changes_next_to_nothing(domains, monkeypatch):
     found = domains(slice(None))
-    monkeypatch.setattr("hf_slu.models.lattice._REACH", np.inf)
+    monkeypatch.setattr("hf_slu.parsing.lattice._REACH", np.inf)
     assert_same_slots(found, domains(slice(None)), 1e-3)
 
 
 def test_a_rows_slots_do_not_depend_on_those_within_reach_of_its_batch(domains, monkeypatch):
-    monkeypatch.setattr("hf_slu.models.lattice._REACH", 1.0)  # so that any leak would show
+    monkeypatch.setattr("hf_slu.parsing.lattice._REACH", 1.0)  # so that any leak would show
     assert_same_slots(domains(slice(None)), [domains(slice(at, at + 1))[0] for at in range(40)], 1e-9)
 
 

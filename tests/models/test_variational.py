@@ -8,12 +8,12 @@ from transformers import AutoModel
 
 import hf_slu
 from hf_slu.models.batch import Batch
+from hf_slu.models.beam_search import EDGE, beam_search
 from hf_slu.models.latents import DirichletLatent
 from hf_slu.models.modeling import labels_in
 from hf_slu.models.sdvae import entropy
-from hf_slu.models.search import EDGE, beam_search
+from hf_slu.text.vocabulary import choose_words
 from hf_slu.training.collation import SLUCollator
-from hf_slu.training.vocabulary import choose_words
 
 PREDICTORS = [
     (hf_slu.SDVAEModel, {}),

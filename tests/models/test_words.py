@@ -7,11 +7,11 @@ from helpers import records, row, texts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hf_slu.models.features import Featurizer
-from hf_slu.models.schema import SlotType
-from hf_slu.models.tagging import place_slots, slots_to_tags, tags_to_slots
-from hf_slu.models.words import split_words, wording
-from hf_slu.training.encoders import load_encoder
+from hf_slu.core.record import SlotType
+from hf_slu.models.encoders import load_encoder
+from hf_slu.parsing.bio import place_slots, slots_to_tags, tags_to_slots
+from hf_slu.text.features import Featurizer
+from hf_slu.text.words import split_words, wording
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_spaces_do_not_matter_in_chinese():
 @given(st.lists(texts, min_size=1, max_size=3))
 def test_remembered_runs_read_as_the_whole_text_does(hybrid_featurizer, lines):
     rows = [hybrid_featurizer.read(line) for line in lines]
-    with patch("hf_slu.models.features._CACHED_TEXT", -1):
+    with patch("hf_slu.text.features._CACHED_TEXT", -1):
         whole = [hybrid_featurizer.read(line) for line in lines]
     assert [row.spans for row in rows] == [row.spans for row in whole]
     np.testing.assert_equal(hybrid_featurizer.batch(rows), hybrid_featurizer.batch(whole))

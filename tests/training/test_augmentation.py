@@ -6,8 +6,8 @@ from helpers import LOGS, ROWS, row, values
 
 import hf_slu
 from hf_slu.cli.app import main
-from hf_slu.models.words import wording
-from hf_slu.training.recipes.variational import RECIPES
+from hf_slu.recipes.variational import RECIPES
+from hf_slu.text.words import wording
 
 SMALL = {"embedding_size": 24, "hidden_size": 16, "learning_rate": 0.02, "dropout": 0.1, "max_steps": 100}
 SPARSE = ROWS[:18:2] + ROWS[18:26:3] + ROWS[26:]

@@ -7,9 +7,9 @@ from transformers import AutoModel, AutoTokenizer, pipeline
 
 import hf_slu
 from hf_slu.data.splitting import folds, for_calibration, set_aside
-from hf_slu.evaluation import calibration
-from hf_slu.models.calibration import Calibration
-from hf_slu.models.words import wording
+from hf_slu.evaluation import reliability as calibration
+from hf_slu.parsing.calibration import Calibration
+from hf_slu.text.words import wording
 from hf_slu.training.calibrator import Calibrator
 from hf_slu.training.collation import SLUCollator
 

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from hf_slu.training.candidates import Candidate, choose_together
-from hf_slu.training.grammar import Grammar
+from hf_slu.teaching.candidates import Candidate, choose_together
+from hf_slu.teaching.grammar import Grammar
 
 NAMES = ["ann lee", "bo", "cy young", "di", "ed harris", "flo", "gus grey", "hal"]
 

@@ -3,8 +3,8 @@ from helpers import QUICK, ROWS, row, values
 
 import hf_slu
 from hf_slu.data.lexicon_files import read_lexicon
-from hf_slu.models.lexicon import Lexicon, Matcher
-from hf_slu.models.words import split_words
+from hf_slu.text.lexicon import Lexicon, Matcher
+from hf_slu.text.words import split_words
 
 RASA = """\
 nlu:
@@ -53,7 +53,7 @@ def test_matches_are_whole_words_and_the_longest():
 
 
 def test_a_runaway_regex_is_stopped(monkeypatch):
-    monkeypatch.setattr("hf_slu.models.lexicon._PATTERN_SECONDS", 0.01)
+    monkeypatch.setattr("hf_slu.text.lexicon._PATTERN_SECONDS", 0.01)
     with pytest.raises(hf_slu.SLUError, match="takes too long"):
         list(Matcher(Lexicon(patterns={"x": ["(a|aa)+$"]})).find("a" * 200 + "!", [(0, 200)]))
 

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hf_slu.recipes.plan import make_plan
+from hf_slu.recipes.settings import Settings
 from hf_slu.training.calibrator import unseen_lines
-from hf_slu.training.recipes.plan import make_plan
-from hf_slu.training.settings import Settings
 
 
 def plan_for(rows, lines, has_slots=True, fast=False, **settings):

@@ -9,7 +9,7 @@ import two_processes
 from helpers import largest_difference
 from safetensors.torch import load_file
 
-from hf_slu.training.recipes import RECIPES
+from hf_slu.recipes.catalog import RECIPES
 
 TORCHRUN = "torch.distributed.run --nproc_per_node=2 --master_addr=127.0.0.1 --master_port={}"
 ACCELERATE = (

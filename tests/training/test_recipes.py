@@ -10,10 +10,10 @@ from helpers import LOGS, QUICK, ROWS, build_encoder, largest_difference, row, v
 from safetensors.torch import load_file
 
 import hf_slu
-from hf_slu.training import encoders
-from hf_slu.training.job import Job
-from hf_slu.training.pseudo_labels import pool_with_neighbors, surest
-from hf_slu.training.recipes.shared_private import RECIPES
+from hf_slu.models import encoders
+from hf_slu.recipes.runner import Job
+from hf_slu.recipes.shared_private import RECIPES
+from hf_slu.teaching.pseudo_labels import pool_with_neighbors, surest
 
 BRIEF = QUICK | {"max_steps": 3}
 RESUMABLE = QUICK | {"max_steps": 4, "save_steps": 2}  # six stages of four steps

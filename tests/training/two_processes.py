@@ -7,7 +7,7 @@ from helpers import LOGS, NO_NOISE, QUICK, ROWS, new_model, new_trainer
 from safetensors.torch import save_file
 
 import hf_slu
-from hf_slu.training.recipes import shared_private
+from hf_slu.recipes import shared_private
 
 SHARED = {"optim": "sgd", "learning_rate": 0.1, "max_steps": 6}
 

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from hf_slu.core.errors import SLUError
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.files import Source
-from hf_slu.data.tables import Rows
-from hf_slu.models.errors import SLUError
+from hf_slu.data.tables.rows import Rows
 
 _CONVERTED = "refs/convert/parquet"  # the Hub's copy of a data set that has a loading script
 

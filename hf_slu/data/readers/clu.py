@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from hf_slu.core.errors import SLUError
 from hf_slu.data.corpus import Corpus, expecting
 from hf_slu.data.files import Source
-from hf_slu.data.utf16 import code_points
-from hf_slu.models.errors import SLUError
+from hf_slu.data.notation.utf16 import code_points
 
 
 def recognizes(document: dict[str, Any]) -> bool:

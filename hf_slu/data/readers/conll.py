@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from hf_slu.core.errors import SLUError
 from hf_slu.data.corpus import Corpus
 from hf_slu.data.files import Source, read_lines
-from hf_slu.data.rendering import EXACT_KEY, conll_block, restore
-from hf_slu.data.tokens import TAG, join_tokens
-from hf_slu.models.errors import SLUError
+from hf_slu.data.notation.rendering import EXACT_KEY, conll_block, restore
+from hf_slu.data.notation.tags import TAG, join_tokens
 
 _COMMENT = re.compile(r"#\s*([\w-]+)\s*[=:] ?(.*)")
 

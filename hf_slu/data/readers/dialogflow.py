@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import Any
 
+from hf_slu.core.errors import SLUError
 from hf_slu.data.corpus import Corpus, expecting
 from hf_slu.data.files import Source, read_json
-from hf_slu.data.markup import join_chunks
-from hf_slu.models.errors import SLUError
+from hf_slu.data.notation.markup import join_chunks
 
 
 def recognizes(folder: Source) -> bool:

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from hf_slu.core.errors import SLUError
 from hf_slu.data.corpus import SPLIT_NAMES, Corpus, expecting
 from hf_slu.data.files import JSONObject, Source, read_json
-from hf_slu.data.tables import add_table
-from hf_slu.models.errors import SLUError
+from hf_slu.data.tables.rows import add_table
 
-from . import benchmarks, clu, luis, rasa_json, snips
+from . import clu, luis, rasa_json, snips
+from . import research_corpora as benchmarks
 
 _EXPORTS = {"Rasa": rasa_json, "LUIS": luis, "CLU": clu, "Snips": snips, "CLINC": benchmarks}
 

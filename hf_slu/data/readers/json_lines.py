@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable
 
-from hf_slu.data.tables import Rows
-from hf_slu.models.errors import SLUError
+from hf_slu.core.errors import SLUError
+from hf_slu.data.tables.rows import Rows
 
 
 def rows(lines: Iterable[tuple[str, str]]) -> Rows:

@@ -5,7 +5,7 @@ from typing import Any
 
 from hf_slu.data.corpus import Corpus, expecting
 from hf_slu.data.files import Source
-from hf_slu.data.utf16 import code_points
+from hf_slu.data.notation.utf16 import code_points
 
 _LEFT_OUT = {
     "prebuiltEntities": "prebuilt entities",

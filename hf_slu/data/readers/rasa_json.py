@@ -4,7 +4,7 @@ from typing import Any
 
 from hf_slu.data.corpus import Corpus, expecting
 from hf_slu.data.files import Source
-from hf_slu.data.markup import rasa_labels
+from hf_slu.data.notation.markup import rasa_labels
 
 _EXAMPLES = ("common_examples", "intent_examples", "entity_examples")
 

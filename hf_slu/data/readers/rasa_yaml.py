@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
-from hf_slu.data import markup
+from hf_slu.core.errors import SLUError, first_line
 from hf_slu.data.corpus import Corpus
 from hf_slu.data.files import MAX_NESTING, Source, read_text
-from hf_slu.data.rendering import EXACT_KEY, rasa_example, restore
-from hf_slu.models.errors import SLUError, first_line
+from hf_slu.data.notation import markup
+from hf_slu.data.notation.rendering import EXACT_KEY, rasa_example, restore
 
 MAX_YAML_BYTES = 32 * 2**20  # with aliases written out
 # It builds no objects and keeps every scalar a string, so an intent may be named `no` or `007`.

@@ -8,12 +8,12 @@ from itertools import chain, islice
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-from hf_slu.data import markup
-from hf_slu.data.columns import plain_name, usual_names
+from hf_slu.core.errors import SLUError
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.files import Source, open_zip, read_lines
-from hf_slu.data.tables import Rows
-from hf_slu.models.errors import SLUError
+from hf_slu.data.notation import markup
+from hf_slu.data.tables.columns import plain_name, usual_names
+from hf_slu.data.tables.rows import Rows
 
 Grid = Iterable[tuple[str, list[str]]]
 

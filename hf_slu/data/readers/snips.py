@@ -5,7 +5,7 @@ from typing import Any
 
 from hf_slu.data.corpus import Corpus, expecting
 from hf_slu.data.files import Source
-from hf_slu.data.markup import join_chunks
+from hf_slu.data.notation.markup import join_chunks
 
 
 def recognizes(document: dict[str, Any]) -> bool:

@@ -1,0 +1,1 @@
+"""The record, the schema and errors: what every other folder builds on."""

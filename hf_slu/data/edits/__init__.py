@@ -1,0 +1,1 @@
+"""Make new rows by editing real ones."""

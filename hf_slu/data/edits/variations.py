@@ -1,0 +1,48 @@
+"""Vary utterances freely. The results have no labels; a teacher gives them those."""
+
+import random
+from collections.abc import Sequence
+
+from hf_slu.core.record import Record
+from hf_slu.text.lexicon import Lexicon
+from hf_slu.text.words import split_words, wording
+
+from .swapping import ValueSwapper
+
+_NEW_VALUE_WORDS, _NEW_FRAME_WORDS = 0.3, 0.08
+_SPLICED = 0.25
+_TRIES = 3
+
+
+def varied_texts(rows: Sequence[Record], words: Sequence[str], lexicon: Lexicon, count: int, seed: int) -> list[str]:
+    """Return up to `count` new texts. Values are swapped, some words replaced from `words`, and some rows spliced."""
+    generator, swap = random.Random(seed), ValueSwapper(rows, 0.7, lexicon)
+    by_intent: dict[str | None, list[Record]] = {}
+    for row in rows:
+        by_intent.setdefault(row["intent"], []).append(row)
+    known = [row["text"][start:end] for row in rows for start, end in split_words(row["text"])]
+
+    def vary(row: Record) -> list[str]:
+        row = swap(row, generator)
+        text, parts, position = row["text"], [], 0
+        for start, end in split_words(text):
+            in_value = any(slot["start"] <= start < slot["end"] for slot in row["slots"])
+            word = text[start:end]
+            if generator.random() < (_NEW_VALUE_WORDS if in_value else _NEW_FRAME_WORDS) and word.isalpha():
+                word = generator.choice(words if words and word.isascii() and generator.random() < 0.8 else known)
+            parts.append(text[position:start] + word)
+            position = end
+        return parts
+
+    seen, texts = {wording(row["text"]) for row in rows}, []
+    for row in generator.choices(rows, k=_TRIES * count):
+        parts = vary(row)
+        if generator.random() < _SPLICED:
+            other, cut = vary(generator.choice(by_intent[row["intent"]])), generator.random()
+            parts = parts[: round(cut * len(parts))] + other[round(cut * len(other)) :]
+        if (key := wording(text := "".join(parts).strip())) and key not in seen:
+            seen.add(key)
+            texts.append(text)
+            if len(texts) == count:
+                break
+    return texts

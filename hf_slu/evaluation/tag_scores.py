@@ -1,0 +1,32 @@
+"""Score tag and intent ids, as `Trainer` collects them."""
+
+import numpy as np
+
+from hf_slu.parsing.bio import IGNORED, tags_to_chunks
+from hf_slu.parsing.lattice import Lattice
+
+from .scores import Parse, score_parses
+
+Labels = tuple[np.ndarray, np.ndarray]  # `[rows, words]` tags and `[rows]` intents
+
+
+def best_labels(lattice: Lattice, emissions: np.ndarray, intent_logits: np.ndarray, lengths: np.ndarray) -> Labels:
+    order, tags = np.argsort(-lengths, kind="stable"), np.zeros(emissions.shape[:2], np.int64)
+    tags[order] = lattice.best_paths(emissions[order], lengths[order].clip(min=1))
+    tags[np.arange(emissions.shape[1]) >= lengths[:, None]] = IGNORED
+    return tags, intent_logits.argmax(1) if intent_logits.size else np.full(len(tags), IGNORED)
+
+
+def score_tags(predicted: Labels, expected: Labels) -> dict[str, float]:
+    """Return the package's scores, and the share of right labels among a row's tags and intent (Gao et al.)."""
+    got, want = np.column_stack(predicted), np.column_stack(expected)
+    labeled = want != IGNORED
+    shares = ((got == want) & labeled).sum(1) / labeled.sum(1).clip(min=1)
+    return score_parses(_parses(predicted), _parses(expected)) | {"token_semantic_accuracy": 100 * float(shares.mean())}
+
+
+def _parses(labels: Labels) -> list[Parse]:
+    return [
+        Parse(None if intent == IGNORED else intent, frozenset(map(tuple, tags_to_chunks(tags))))
+        for tags, intent in zip(labels[0].tolist(), labels[1].tolist(), strict=True)
+    ]

@@ -1,0 +1,74 @@
+"""Choose and load a pretrained encoder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import regex
+import torch
+from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+
+from hf_slu.core.errors import SLUError, first_line
+from hf_slu.text.features import Featurizer
+from hf_slu.text.words import folded_words
+
+ENGLISH = "intfloat/e5-small-v2"
+ENGLISH_INTENTS = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+# Common in English requests, and not common words of another language.
+_ENGLISH_MARKERS = regex.compile(
+    "the|and|your?|what|how|where|when|which|who|with|from|this|that|please|my|it|can|could|would|should|need"
+    "|show|give|tell|find|about|there|are|does|off|up"
+)
+
+
+class Encoder(NamedTuple):
+    model: PreTrainedModel
+    featurizer: Featurizer
+    config: dict[str, Any]  # the fields of a `HybridConfig` that describe it
+
+
+def choose_encoder(texts: Sequence[str], has_slots: bool) -> str:
+    if not is_english(texts):
+        return MULTILINGUAL
+    return ENGLISH if has_slots else ENGLISH_INTENTS
+
+
+def is_english(texts: Sequence[str]) -> bool:
+    """English has few words beyond ASCII, and either its small words or words that its encoder knows whole."""
+    utterances = [[word for word in folded_words(text) if word.isalpha()] for text in texts]
+    words = [word for utterance in utterances for word in utterance]
+    if sum(not word.isascii() for word in words) > 0.04 * len(words):
+        return False
+    if sum(any(map(_ENGLISH_MARKERS.fullmatch, utterance)) for utterance in utterances) >= 0.6 * len(utterances):
+        return True
+    known = _from_hub(AutoTokenizer, ENGLISH).get_vocab()
+    long_words = [word for word in words if len(word) > 3]
+    return sum(word in known for word in long_words) >= 0.75 * len(long_words)
+
+
+def load_encoder(name: str) -> Encoder:
+    tokenizer = _from_hub(AutoTokenizer, name)
+    model = _from_hub(AutoModel, name, dtype=torch.float32)
+    if model.config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
+        raise SLUError(f"{name!r} is not a text encoder with a fast tokenizer. Choose one like {ENGLISH}.")
+    # RoBERTa and its kin number their positions from just past the padding id.
+    offset = getattr(getattr(model, "embeddings", None), "padding_idx", -1) + 1
+    window = getattr(model.config, "max_position_embeddings", 512) - offset
+    config = {
+        "encoder_config": model.config,
+        "encoder_name": None if Path(name).exists() else name,
+        "mask_piece_id": tokenizer.mask_token_id,
+    }
+    return Encoder(model, Featurizer(pieces=tokenizer.backend_tokenizer, max_pieces=window), config)
+
+
+def _from_hub(auto_class: Any, name: str, **options: Any) -> Any:
+    try:
+        return auto_class.from_pretrained(name, trust_remote_code=False, **options)
+    except (OSError, ValueError) as error:
+        raise SLUError(
+            f"Cannot load the encoder {name!r}: {first_line(error)} Give a Hub id or a folder as the "
+            "encoder, or choose the recipe 'adversarial', which downloads nothing."
+        ) from error

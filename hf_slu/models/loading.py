@@ -1,0 +1,64 @@
+"""Open a saved model, with a clear message for each way in which that can fail."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from transformers import AutoConfig
+from transformers.utils.logging import set_tqdm_hook
+
+from hf_slu.core.errors import SLUError, first_line
+from hf_slu.text.features import GRAPH_FILE
+
+from .modeling import SLUPredictor, SLUPreTrainedModel
+from .registration import MODELS
+from .tokenization import SLUTokenizer
+
+
+@contextlib.contextmanager
+def without_weight_bars() -> Iterator[None]:
+    """Hide the bar that transformers draws for each load and save. Downloads keep theirs."""
+    previous = set_tqdm_hook(lambda factory, args, kwargs: factory(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_tqdm_hook(previous)
+
+
+@without_weight_bars()
+def load_checkpoint(name: str | Path) -> tuple[SLUPreTrainedModel, SLUTokenizer]:
+    """Load a folder or a Hub id. No code or pickle in it is run."""
+    if not Path(name).exists() and (isinstance(name, Path) or name.count("/") != 1 or name.startswith((".", "/"))):
+        raise SLUError(f"{name}: there is no such model folder. A model on the Hub is named as owner/name.")
+    if Path(name, GRAPH_FILE).exists():
+        raise SLUError(f"{name} is an exported model, which can only predict. Give the one that it was made from.")
+    if Path(name).exists() and not Path(name, "config.json").exists():
+        raise SLUError(f"{name} is not a model folder: it has no config.json. If training was cut short, use --resume.")
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        model_class = MODELS.get(type(config))
+        if model_class is None:
+            raise SLUError(f"{name} is a {config.model_type} model, not one of hf-slu. To build on it, use --encoder.")
+        model, report = model_class.from_pretrained(
+            name, config=config, use_safetensors=True, dtype=torch.float32, output_loading_info=True
+        )
+        tokenizer = SLUTokenizer.from_pretrained(name)
+    except SLUError:
+        raise
+    except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
+        cause = first_line(error)
+        raise SLUError(f"Cannot load the model {name}, which is missing, cut short or damaged: {cause}") from error
+    if report["missing_keys"] or len(tokenizer) != config.vocab_size:
+        raise SLUError(
+            f"The files of the model {name} do not belong together, or one is missing. Copy it again, whole."
+        )
+    return model, tokenizer
+
+
+def load_predictor(name: str | Path) -> tuple[SLUPredictor, SLUTokenizer]:
+    model, tokenizer = load_checkpoint(name)
+    if not isinstance(model, SLUPredictor):
+        raise SLUError(f"{name} is a generator, and this needs a model that predicts intents and slots.")
+    return model, tokenizer

@@ -1,0 +1,1 @@
+"""From a model's scores to records. Free of torch."""

@@ -1,0 +1,69 @@
+"""Turn slots into BIO tags and back.
+
+Tag 0 is O. The slot type at index i has the tags 2i + 1 (B) and 2i + 2 (I), so adding a type
+leaves all earlier tags in place.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from hf_slu.core.record import Slot, SlotType
+from hf_slu.text.words import Span
+
+IGNORED = -100  # the label that losses and metrics pass over
+
+
+def tag_names(slot_types: Iterable[SlotType]) -> list[str]:
+    return ["O"] + [f"{prefix}-{slot_type}" for slot_type in slot_types for prefix in "BI"]
+
+
+def allowed_transitions(tag_count: int) -> np.ndarray:
+    """Return `[previous, next]`: whether BIO lets one tag follow the other."""
+    tags = np.arange(tag_count)
+    slot_of = (tags + 1) // 2
+    is_inside = (tags > 0) & (tags % 2 == 0)
+    return ~is_inside | (slot_of[:, None] == slot_of)
+
+
+def place_slots(words: Sequence[Span], slots: Iterable[Slot]) -> list[tuple[Slot, range]]:
+    """Pair slots with the words they touch. Of overlapping slots the shortest stays."""
+    starts, ends = [start for start, _ in words], [end for _, end in words]
+    taken: set[int] = set()
+    placed = []
+    for slot in sorted(slots, key=lambda slot: slot["end"] - slot["start"]):
+        covered = range(bisect_right(ends, slot["start"]), bisect_left(starts, slot["end"]))
+        if covered and taken.isdisjoint(covered):
+            taken.update(covered)
+            placed.append((slot, covered))
+    return sorted(placed, key=lambda pair: pair[1].start)
+
+
+def slots_to_tags(words: Sequence[Span], slots: Iterable[Slot], indices: Mapping[SlotType, int]) -> list[int]:
+    """Tag each word. A type that `indices` lacks gets tags past the known ones."""
+    tags = [0] * len(words)
+    for slot, covered in place_slots(words, slots):
+        begin = 2 * indices.get(SlotType.of(slot), len(indices)) + 1
+        tags[covered.start : covered.stop] = [begin] + [begin + 1] * (len(covered) - 1)
+    return tags
+
+
+def tags_to_chunks(tags: Iterable[int]) -> list[list[int]]:
+    """Return `[type index, first word, last word]` for each slot. A stray I opens one, as in conlleval."""
+    chunks: list[list[int]] = []
+    continuation = 0
+    for position, tag in enumerate(tags):
+        if tag <= 0:
+            continuation = 0
+        elif tag == continuation:
+            chunks[-1][2] = position
+        else:
+            chunks.append([(tag - 1) // 2, position, position])
+            continuation = tag + tag % 2
+    return chunks
+
+
+def tags_to_slots(text: str, words: Sequence[Span], tags: Iterable[int], slot_types: Sequence[SlotType]) -> list[Slot]:
+    chunks = tags_to_chunks(tags)
+    return [slot_types[index].at(text, words[first][0], words[last][1]) for index, first, last in chunks]

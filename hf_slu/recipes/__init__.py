@@ -1,0 +1,1 @@
+"""`train`, the recipes as lists of stages, and the runner."""

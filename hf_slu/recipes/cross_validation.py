@@ -1,0 +1,54 @@
+"""Score a recipe on data that has no test set."""
+
+import sys
+import tempfile
+from dataclasses import replace
+from typing import Any
+
+from hf_slu.core.errors import SLUError
+from hf_slu.data.corpus import TRAIN, Corpus, ReadOptions
+from hf_slu.data.loading import read_corpus
+from hf_slu.data.logs import sample_logs
+from hf_slu.data.splitting import folds as make_folds
+from hf_slu.evaluation.assessment import Assessment
+from hf_slu.text.words import wording
+
+from .train import train
+from .training_data import log_texts
+
+MAX_FOLDS = 20
+
+
+def cross_validate(
+    data: Any,
+    folds: int = 5,
+    *,
+    unlabeled: Any = None,
+    options: ReadOptions | None = None,
+    seed: int = 0,
+    progress: bool = True,
+    **training: Any,
+) -> Assessment:
+    """Train `folds` models, and assess each row by the one that never saw it. `training` is passed to `train`."""
+    options = options or ReadOptions()
+    corpus = read_corpus(data, options)
+    examples = {id(example.record): example for example in corpus.choose(TRAIN)}
+    if not 2 <= folds <= MAX_FOLDS:
+        raise SLUError(f"The number of folds must be between 2 and {MAX_FOLDS}.")
+    splits = make_folds([example.record for example in examples.values()], folds, seed)
+    if not all(split.held_out for split in splits):
+        raise SLUError(f"{corpus.name} has fewer distinct labeled utterances than the {folds} folds.")
+    # Logs often hold the labeled rows, and self-training would show a model its test texts.
+    labeled = {wording(example.record["text"]) for example in examples.values()}
+    lines = () if unlabeled is None else log_texts(unlabeled, replace(options, split=None))
+    logs = [line for line in sample_logs(lines) if wording(line) not in labeled]
+    predictions = []
+    for number, (kept, held_out) in enumerate(splits, 1):
+        if progress:
+            print(f"Fold {number} of {folds}.", file=sys.stderr)
+        part = Corpus(corpus.name, corpus.options, [examples[id(row)] for row in kept], corpus.lexicon)
+        with tempfile.TemporaryDirectory() as folder:
+            predictions += train(part, folder, unlabeled=logs or None, seed=seed, progress=progress, **training)(
+                held_out
+            )
+    return Assessment(predictions, [row for split in splits for row in split.held_out])

@@ -1,0 +1,1 @@
+"""What a model teaches: labels for logs, generated rows and rehearsal."""

@@ -1,0 +1,83 @@
+"""The likely parses of each line, and the choice among them."""
+
+from collections.abc import Hashable, Sequence
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from hf_slu.parsing.lattice import Lattice
+
+from .grammar import FRAME, LENGTH, REPEAT, VALUE, Event, Grammar
+
+_PATHS, _INTENTS = 12, 2
+_INTENT_MARGIN, _MARGIN = 5.0, 11.0  # nats behind the best, past which a rival is not worth scoring
+_PASSES = 2
+_WEIGHTS: dict[Hashable, float] = {FRAME: 1.0, VALUE: 1.0, REPEAT: 2.0, LENGTH: 2.0}
+_SLOT_COST = 1.0  # nats; a tagger in doubt cuts one value in two
+
+
+class Candidate(NamedTuple):
+    score: float
+    intent: int
+    tags: list[int]
+
+
+class Choice(NamedTuple):
+    candidate: Candidate
+    probability: float
+
+
+def find_candidates(
+    lattice: Lattice, tag_scores: Sequence[np.ndarray], intents: np.ndarray, penalties: np.ndarray
+) -> list[list[Candidate]]:
+    """Return each line's parses, best first. `intents` has probabilities, and `penalties` a row for each intent."""
+    intents = np.log(intents.clip(min=1e-30))
+    pairs = [
+        (len(tag_scores[line]), line, int(intent))
+        for line, scores in enumerate(intents)
+        for intent in np.argsort(-scores)[:_INTENTS]
+        if scores[intent] > scores.max() - _INTENT_MARGIN
+    ]
+    found: list[list[Candidate]] = [[] for _ in tag_scores]
+    for _, members in groupby(sorted(pairs), key=lambda pair: pair[0]):
+        group = [pair[1:] for pair in members]
+        emissions = np.stack([tag_scores[line] + penalties[intent] for line, intent in group])
+        for (line, intent), scores, paths in zip(group, *lattice.best_few(emissions, _PATHS), strict=True):
+            totals = (scores + intents[line, intent]).tolist()
+            found[line] += map(Candidate, totals, [intent] * len(totals), paths.tolist())
+    ranked = (sorted(candidates, reverse=True)[:_PATHS] for candidates in found)
+    return [[one for one in candidates if one.score > candidates[0].score - _MARGIN] for candidates in ranked]
+
+
+def choose(candidates: Sequence[Candidate], bonuses: Sequence[float] | float = 0.0) -> Choice:
+    scores = np.array([candidate.score for candidate in candidates]) + bonuses
+    return Choice(candidates[scores.argmax()], float(1 / np.exp(scores - scores.max()).sum()))
+
+
+def choose_together(
+    lines: Sequence[tuple[str, ...]], candidates: Sequence[Sequence[Candidate]], kinds: Sequence[str], weight: float
+) -> list[Choice]:
+    """Choose each line's parse anew, by the tagger's score and by a grammar of all the other lines' parses."""
+    grammar, choices = Grammar(lines, kinds), [choose(rivals) for rivals in candidates]
+
+    def count(line: int, change: int) -> None:
+        candidate, probability = choices[line]
+        if probability > 0.5:
+            grammar.count(grammar.events(lines[line], candidate.intent, candidate.tags), change)
+
+    @cache  # a line's candidates share most of their events
+    def bonus(event: Event) -> float:
+        part = event[0][0]
+        return weight * _WEIGHTS[part] * grammar.log_probability(event) - _SLOT_COST * (part == REPEAT)
+
+    for line in range(len(lines)):
+        count(line, 1)
+    for line in _PASSES * [line for line, rivals in enumerate(candidates) if len(rivals) > 1]:
+        count(line, -1)
+        bonus.cache_clear()
+        events = (grammar.events(lines[line], rival.intent, rival.tags) for rival in candidates[line])
+        choices[line] = choose(candidates[line], [sum(map(bonus, parse)) for parse in events])
+        count(line, 1)
+    return choices

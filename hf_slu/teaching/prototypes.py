@@ -1,0 +1,45 @@
+"""Start the intent head from what the pretrained encoder already knows."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from hf_slu.core.record import Record
+from hf_slu.models.heads import name_words
+from hf_slu.recipes.runner import Job, Learner
+
+_ROWS_PER_INTENT = 12
+_SHARPNESS = 12.0  # the logit of a typical utterance that points straight at a prototype
+
+
+def examples_by_intent(rows: Sequence[Record]) -> dict[str, list[Record]]:
+    """Return some rows of each intent, evenly spaced in the rows' order."""
+    groups = defaultdict(list)
+    for row in rows:
+        if row["intent"] is not None:
+            groups[row["intent"]].append(row)
+    return {intent: group[:: max(1, len(group) // _ROWS_PER_INTENT)] for intent, group in groups.items()}
+
+
+@torch.no_grad()
+def start_from_prototypes(job: Job, learner: Learner, rows: Sequence[Record], first_new: int = 0) -> None:
+    """Point each new intent's weights at the mean of its examples and its name, seen from the middle of all."""
+    examples, head = examples_by_intent(rows), learner.model.encoder_heads.intent
+    groups = [
+        [" ".join(name_words(name)), *(row["text"] for row in examples.get(name, ()))]
+        for name in learner.model.config.intents
+    ]
+    texts = sorted({text for group in groups for text in group})
+    vectors = {reading.utterance.text: reading.vector for reading in job.read(learner, texts)}
+    if len(groups) < 2 or len(vectors) < 2:
+        return
+    everything = torch.as_tensor(np.stack(list(vectors.values())))
+    middle = everything.mean(0)
+    spread = (everything - middle).norm(dim=1).mean().clamp(min=0.1)
+    for index, group in enumerate(groups[first_new:], first_new):
+        if found := [vectors[text] for text in group if text in vectors]:
+            direction = torch.nn.functional.normalize(torch.as_tensor(np.mean(found, 0)) - middle, dim=0)
+            head.weight[index] = _SHARPNESS / spread * direction
+            head.bias[index] = -_SHARPNESS / spread * direction @ middle

@@ -1,0 +1,101 @@
+"""Label logs with a model, and keep the lines it is surest of."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hf_slu.core.record import Record
+from hf_slu.data.edits.swapping import kind_of
+from hf_slu.parsing.bio import slots_to_tags, tags_to_slots
+from hf_slu.recipes.runner import Learner
+from hf_slu.training.inference import Reading, read
+
+from .candidates import Candidate, choose, choose_together, find_candidates
+from .prototypes import examples_by_intent
+
+_NEIGHBORS = 6
+_SHARPNESS = 3.0  # how much more a near neighbor counts than a far one
+_SPREADS = 8
+_LABELED_SHARE = 0.25  # labeled rows for each guessed one, at the least
+
+
+def label(learner: Learner, readings: Sequence[Reading], labeled: Sequence[Record] = ()) -> list[Record]:
+    """Return synthetic records, whose `confidence` is that of the whole parse.
+
+    Given `labeled` rows, the lines are labeled together with those and with each other: intents
+    are pooled among neighbors, and parses are held against a grammar of all the others.
+    """
+    if not readings:
+        return []
+    model, featurizer = learner.model, learner.tokenizer.featurizer
+    decoder = model.record_decoder()
+    names = decoder.intents or [None]
+    intents = _intent_shares(learner, readings, labeled) if decoder.intents else torch.ones(len(readings), 1)
+    penalties = model.tag_penalties(torch.eye(len(names), device=model.device)).numpy(force=True)
+    tag_scores = [reading.tag_scores for reading in readings]
+    candidates = find_candidates(decoder.lattice, tag_scores, intents.numpy(), penalties)
+    if labeled and decoder.slot_types:
+        indices = {slot_type: index for index, slot_type in enumerate(decoder.slot_types)}
+        lines = [tuple(featurizer.words(reading.utterance.text).forms) for reading in readings]
+        for row in labeled:
+            spans, forms = featurizer.words(row["text"])
+            intent = names.index(row["intent"]) if row["intent"] in names else -1
+            lines.append(tuple(forms))
+            candidates.append([Candidate(0, intent, slots_to_tags(spans, row["slots"], indices))])
+        kinds = [kind_of(slot_type.slot) for slot_type in decoder.slot_types]
+        # The more rows the tagger has learned from, the less it needs the grammar.
+        choices = choose_together(lines, candidates, kinds, min(1, 10 / math.sqrt(len(labeled))))
+    else:
+        choices = [choose(rivals) for rivals in candidates]
+    return [
+        {
+            "text": row.text,
+            "intent": names[candidate.intent],
+            "slots": tags_to_slots(row.text, row.spans, candidate.tags, decoder.slot_types),
+            "confidence": probability,
+            "synthetic": True,
+        }
+        for (row, *_), (candidate, probability) in zip(readings, choices, strict=False)
+    ]
+
+
+def _intent_shares(learner: Learner, readings: Sequence[Reading], labeled: Sequence[Record]) -> Tensor:
+    names = learner.model.config.intents
+    shares = torch.as_tensor(np.stack([reading.intent_scores for reading in readings])).softmax(1)
+    known = {row["text"]: names.index(name) for name, rows in examples_by_intent(labeled).items() for row in rows}
+    if not known:
+        return shares
+    fixed = read(learner.model, learner.tokenizer.featurizer, list(known))
+    certain = torch.eye(len(names))[[known[reading.utterance.text] for reading in fixed]]
+    vectors = torch.as_tensor(np.stack([reading.vector for reading in [*readings, *fixed]]))
+    return pool_with_neighbors(vectors, shares, certain)
+
+
+def pool_with_neighbors(vectors: Tensor, guessed: Tensor, certain: Tensor) -> Tensor:
+    """Spread intent probabilities over the graph of nearest utterances. `vectors` has the guessed rows first."""
+    vectors = torch.nn.functional.normalize(vectors - vectors.mean(0), dim=1)
+    # Few lines for each intent make fewer neighbors trustworthy.
+    count = min(_NEIGHBORS, len(vectors) // (2 * guessed.shape[1]))
+    nearest = [(part @ vectors.T).topk(count + 1) for part in vectors[: len(guessed)].split(1024)]
+    weights = (_SHARPNESS * torch.cat([part.values for part in nearest])).softmax(1)[..., None]
+    neighbors, pooled = torch.cat([part.indices for part in nearest])[:, 1:], guessed
+    for _ in range(_SPREADS):
+        pooled = weights[:, 0] * guessed + (weights[:, 1:] * torch.cat([pooled, certain])[neighbors]).sum(1)
+    return pooled
+
+
+def surest(records: Sequence[Record], share: float = 0.8) -> list[Record]:
+    """Keep `share` of the lines of each intent and number of slots, so that easy kinds do not crowd out hard ones."""
+    groups = defaultdict(list)
+    for record in sorted(records, key=lambda record: -record["confidence"]):
+        groups[record["intent"], len(record["slots"])].append(record)
+    return [record for group in groups.values() for record in group[: math.floor(share * len(group) + 0.5)]]
+
+
+def mixed(guessed: list[Record], labeled: Sequence[Record]) -> list[Record]:
+    """Repeat the labeled rows, so that the guesses do not drown them out."""
+    return guessed + list(labeled) * max(1, round(_LABELED_SHARE * len(guessed) / len(labeled)))

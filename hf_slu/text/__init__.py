@@ -1,0 +1,1 @@
+"""From raw text to the arrays that models read. Free of torch."""

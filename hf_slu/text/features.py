@@ -1,0 +1,232 @@
+"""Turn texts into the arrays that models read. Free of torch."""
+
+import json
+import string
+import zlib
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from hf_slu.core.errors import SLUError, TooLongError
+
+from .lexicon import Lexicon
+from .pieces import PieceAligner
+from .words import Span, fold, is_han_or_kana, is_punctuation, is_spaced_text, is_unspaced, split_words
+
+PAD, UNKNOWN = "[PAD]", "[UNK]"  # no word can equal these, as brackets are words of their own
+PAD_ID, UNKNOWN_ID = 0, 1
+SPELLING_BUCKETS = 8192
+SPELLING_FEATURES = 9  # those of `spell`, and the spacing
+MAX_WORDS = 2048
+VOCABULARY_FILE, PIECES_FILE, GRAPH_FILE = "words.json", "pieces.json", "model.onnx"
+_CLOSING = " $"  # ends the vocabulary entry of a mark that closes its utterance
+_SPACED, _ATTACHED = 1, 2
+_KIND_SEEDS = [zlib.crc32(b"%d" % kind) for kind in range(SPELLING_FEATURES - 1)]
+_TRAILING = string.punctuation + " "
+_CACHED_RUNS, _CACHED_TEXT = 2**14, 600  # entries; characters of a text whose runs may be among them
+# A word is packed as int64s: its id, its spelling features, its range of pieces, and the pieces that it moves past.
+_SPELLING, _RANGE, _ADVANCE = slice(1, 1 + SPELLING_FEATURES), slice(-3, -1), -1
+_WORD_WIDTH = SPELLING_FEATURES + 4
+
+
+class Words(NamedTuple):
+    spans: list[Span]
+    forms: list[str]
+
+
+class Utterance(NamedTuple):
+    """A text as a model sees it. Its numbers are packed, so that a batch is built by joining bytes."""
+
+    text: str
+    spans: list[Span]
+    size: int  # the length that decides the cost of a batch: its pieces, or without any its words
+    words: bytes
+    pieces: bytes
+
+
+class _Run(NamedTuple):
+    """A stretch of text that reads the same wherever it stands."""
+
+    spans: list[Span]
+    stride: int
+    words: bytes
+    pieces: bytes
+
+
+def read_words(text: str, closes: bool = True) -> Words:
+    """Split and fold a text. Marks at its end are told apart from the same marks within it."""
+    spans = split_words(text)
+    forms = [fold(text[start:end]) for start, end in spans]
+    for position in reversed(range(len(forms) * closes)):
+        if not is_punctuation(forms[position]):
+            break
+        forms[position] += _CLOSING
+    return Words(spans, forms)
+
+
+def bare(form: str) -> str:
+    return form.removesuffix(_CLOSING)
+
+
+@lru_cache(maxsize=2**12)
+def spell(form: str) -> tuple[int, ...]:
+    """Hash a word, its affixes and its shape, so that a word outside the vocabulary has a vector."""
+    word = bare(form)
+    shape = f"{word.isdigit()}{word.isascii()}{min(len(word), 9)}"
+    features = [word, word[:2], word[:3], word[:5], word[-1:], word[-2:], word[-3:], shape]
+    hashes = map(zlib.crc32, map(str.encode, features), _KIND_SEEDS)
+    return tuple([3 + value % (SPELLING_BUCKETS - 3) for value in hashes])  # 0 to 2 are padding and spacing
+
+
+class Featurizer:
+    """A vocabulary of words, the user's lexicon and, for a model with a pretrained encoder, its pieces.
+
+    Punctuation that is not in the vocabulary is passed over. So a model trained on bare
+    transcripts reads `to Lima?` as `to lima`, and a slot may still span such marks.
+    """
+
+    def __init__(self, words: Iterable[str] = (), pieces: Tokenizer | None = None, max_pieces: int = 512) -> None:
+        self.ids = {PAD: PAD_ID, UNKNOWN: UNKNOWN_ID}
+        self.aligner = PieceAligner(pieces) if pieces else None
+        self.max_pieces = max_pieces
+        self.lexicon = Lexicon()
+        self.add_words(words)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_known_run"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.add_words(())
+
+    def add_words(self, words: Iterable[str]) -> None:
+        for word in words:
+            self.ids.setdefault(word, len(self.ids))
+        self._known_run = lru_cache(_CACHED_RUNS)(self._read_run)
+
+    def words(self, text: str, closes: bool = True) -> Words:
+        spans, forms = read_words(text, closes)
+        kept = [at for at, form in enumerate(forms) if form in self.ids or not is_punctuation(form)]
+        if len(kept) == len(forms):
+            return Words(spans, forms)
+        return Words([spans[at] for at in kept], [forms[at] for at in kept])
+
+    def read(self, text: str) -> Utterance:
+        if not isinstance(text, str):
+            raise SLUError(f"An utterance must be a string, not {text!r:.60}.")
+        body = text.rstrip(_TRAILING)
+        if len(text) <= _CACHED_TEXT and body[-1:].isalnum() and is_spaced_text(text):
+            *inner, last = body.split(" ")
+            runs = [*map(self._known_run, inner), self._known_run(last + text[len(body) :], True)]
+        else:
+            runs = [self._read_run(text, True)]
+        spans, offset = [], 0
+        for own, stride, _, _ in runs:
+            for start, end in own:
+                spans.append((offset + start, offset + end))
+            offset += stride
+        _, _, words, cuts = zip(*runs, strict=False)
+        if self.aligner is None:
+            return Utterance(text, spans, _checked(text, len(spans), MAX_WORDS, "words"), b"".join(words), b"")
+        pieces = b"".join((self.aligner.opening, *cuts, self.aligner.closing))
+        _checked(text, len(spans), MAX_WORDS, "words")
+        size = _checked(text, len(pieces) // 8, self.max_pieces, "word pieces")
+        return Utterance(text, spans, size, b"".join(words), pieces)
+
+    def can_read(self, text: str) -> bool:
+        """Whether the text has words, and not too many."""
+        try:
+            return bool(self.read(text).spans)
+        except TooLongError:
+            return False
+
+    def _read_run(self, text: str, closes: bool = False) -> _Run:
+        spans, forms = self.words(text, closes)
+        _checked(text, len(spans), MAX_WORDS, "words")
+        spacing = _spacing(text, spans)
+        pieces, ranges = self.aligner.align(_groups(forms, spacing)) if self.aligner else ([], [(0, 0)] * len(forms))
+        words = array("q")
+        for form, space, (first, stop) in zip(forms, spacing, ranges, strict=True):
+            words.extend((self.ids.get(form, UNKNOWN_ID), *spell(form), space, first, stop, 0))
+        if words:
+            words[_ADVANCE] = len(pieces)
+        return _Run(spans, len(text) + 1, words.tobytes(), array("q", pieces).tobytes())
+
+    def batch(self, utterances: Sequence[Utterance]) -> dict[str, np.ndarray]:
+        """Pad utterances into the inputs of a model's `forward`."""
+        words = _pad([row.words for row in utterances], _WORD_WIDTH)
+        mask = np.minimum(words[..., 0], 1)
+        inputs = {
+            "input_ids": words[..., 0].copy(),
+            "attention_mask": mask,
+            "spelling_ids": words[..., _SPELLING].copy(),
+        }
+        if self.aligner:
+            advances = words[..., _ADVANCE, None]
+            offsets = advances.cumsum(1) - advances + len(self.aligner.opening) // 8
+            pieces = inputs["piece_ids"] = _pad([row.pieces for row in utterances], 1)[..., 0]
+            present = np.arange(pieces.shape[1]) < np.array([[row.size] for row in utterances])
+            inputs["piece_mask"] = present.astype(np.int64)
+            inputs["piece_ranges"] = (words[..., _RANGE] + offsets) * mask[..., None]
+        return inputs
+
+    def save(self, folder: Path) -> list[Path]:
+        content = {"max_pieces": self.max_pieces, "words": list(self.ids), "lexicon": asdict(self.lexicon)}
+        (folder / VOCABULARY_FILE).write_text(json.dumps(content, ensure_ascii=False, indent=0), "utf-8")
+        if not self.aligner:
+            return [folder / VOCABULARY_FILE]
+        (folder / PIECES_FILE).write_text(self.aligner.tokenizer.to_str(), "utf-8")
+        return [folder / VOCABULARY_FILE, folder / PIECES_FILE]
+
+    @classmethod
+    def load(cls, vocabulary_file: str | Path, pieces_file: str | Path | None) -> "Featurizer":
+        content = json.loads(Path(vocabulary_file).read_bytes())
+        pieces = Tokenizer.from_file(str(pieces_file)) if pieces_file else None
+        featurizer = cls(content["words"], pieces, content["max_pieces"])
+        featurizer.lexicon = Lexicon(**content["lexicon"])
+        return featurizer
+
+
+def _checked(text: str, length: int, limit: int, unit: str) -> int:
+    if length > limit:
+        raise TooLongError(
+            f"The utterance that starts {text[:40]!r} has {length:,} {unit}, and this model reads at most "
+            f"{limit:,}. Split it into sentences."
+        )
+    return length
+
+
+def _spacing(text: str, spans: Sequence[Span]) -> list[int]:
+    """Say whether a space precedes each word. In Chinese and Japanese only a tokenizer puts one, so it is ignored."""
+    ends = [-1] + [end for _, end in spans]
+    spacing = [_ATTACHED if start == end else _SPACED for (start, _), end in zip(spans, ends, strict=False)]
+    if not text.isascii():
+        for at in range(1, len(spans)):
+            if is_han_or_kana(text[spans[at][0]]) or is_han_or_kana(text[spans[at - 1][0]]):
+                spacing[at] = _ATTACHED
+    return spacing
+
+
+def _groups(forms: Sequence[str], spacing: Sequence[int]) -> list[tuple[str, ...]]:
+    """Join the characters of unspaced script again, so that the encoder sees its own words."""
+    group, keys, joinable = 0, [], False
+    for form, space in zip(forms, spacing, strict=True):
+        unspaced = not form.isascii() and is_unspaced(form)
+        group += not (joinable and unspaced and space == _ATTACHED)
+        keys.append((group, bare(form)))
+        joinable = unspaced
+    return [tuple(form for _, form in members) for _, members in groupby(keys, key=lambda key: key[0])]
+
+
+def _pad(rows: list[bytes], width: int) -> np.ndarray:
+    """Unpack rows of int64s as `[rows, longest, width]`, with zeros after each."""
+    longest = max(8 * width, *map(len, rows))
+    padded = bytearray().join([row.ljust(longest, b"\0") for row in rows])
+    return np.frombuffer(padded, np.int64).reshape(len(rows), -1, width)

@@ -1,0 +1,76 @@
+"""What `SLUTrainer` saves and uploads."""
+
+from pathlib import Path
+from typing import Any
+
+from transformers import Trainer
+from transformers.trainer import TRAINING_ARGS_NAME
+
+from hf_slu.hub.cards import CARD_FILE, Run, write_card
+from hf_slu.hub.publishing import publish
+from hf_slu.text.fingerprints import Fingerprints
+
+
+class SharingTrainer(Trainer):
+    """The stock `Trainer` uploads its whole output folder, publicly, with a pickle that may hold the token.
+
+    This one uploads the model and its card alone, and to a private repository unless `hub_private_repo=False`.
+    """
+
+    log_lines = 0
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        super().save_model(output_dir, _internal_call=True)
+        if self.args.should_save:
+            folder = Path(output_dir or self.args.output_dir)
+            (folder / TRAINING_ARGS_NAME).unlink(missing_ok=True)
+            write_card(folder, self.model.config, self._describe_run())
+            Fingerprints(self.model.name_or_path).add(self.train_dataset or ()).save(folder)
+        if self.args.push_to_hub and not _internal_call:
+            self.push_to_hub("Model save")
+
+    def create_model_card(self, **ignored: Any) -> None:
+        if self.args.should_save:
+            Path(self.args.output_dir).mkdir(parents=True, exist_ok=True)
+            write_card(Path(self.args.output_dir), self.model.config, self._describe_run())
+
+    def push_to_hub(
+        self,
+        commit_message: str = "End of training",
+        token: str | None = None,
+        revision: str | None = None,
+        **ignored: Any,
+    ) -> str | None:
+        args = self.args
+        if not self.is_world_process_zero():
+            return None
+        self.create_model_card()
+        return publish(
+            self.model,
+            self.processing_class,
+            Path(args.output_dir, CARD_FILE),
+            args.hub_model_id or Path(args.output_dir).absolute().name,
+            public=args.hub_private_repo is False,
+            token=token or args.hub_token,
+            commit_message=commit_message,
+            revision=revision or args.hub_revision,
+        )
+
+    def init_hf_repo(self, token: str | None = None) -> None:
+        """The repository is made with the first upload."""
+
+    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
+        if self.args.hub_strategy != "end":
+            self.push_to_hub(f"Training in progress, step {self.state.global_step}")
+
+    def _describe_run(self) -> Run:
+        """Scores count only if they are of the weights as they are now."""
+        state = self.state
+        rolled_back = self.args.load_best_model_at_end and not self.is_in_train
+        step = (rolled_back and state.best_global_step) or state.global_step
+        logged = [entry for entry in state.log_history if entry["step"] == step and "eval_exact_match" in entry]
+        run = Run("SLUTrainer", len(self.train_dataset or ()), self.log_lines)
+        if logged and self.eval_dataset is not None:
+            run.held_out = len(self.eval_dataset)
+            run.scores = {name.removeprefix("eval_"): value for name, value in logged[0].items()}
+        return run
