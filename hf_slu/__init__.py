@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from .evaluation.assessment import Assessment as Assessment
     from .evaluation.evaluate import assess as assess
     from .evaluation.evaluate import evaluate as evaluate
-    from .evaluation.evaluate import suggest as suggest
     from .evaluation.scores import score as score
     from .hub.publishing import push as push
+    from .labeling.suggestions import suggest as suggest
     from .models.attention import AttEDConfig as AttEDConfig
     from .models.attention import AttEDModel as AttEDModel
     from .models.attention import SlotGatedConfig as SlotGatedConfig
@@ -44,8 +44,8 @@ if TYPE_CHECKING:
     from .recipes.demo import demo as demo
     from .recipes.train import train as train
     from .serving.export import export as export
-    from .serving.inference import load as load
-    from .serving.inference import predict as predict
+    from .serving.prediction import load as load
+    from .serving.prediction import predict as predict
     from .serving.runtime import SLURuntime as SLURuntime
     from .serving.server import serve as serve
     from .training.arguments import SLUTrainingArguments as SLUTrainingArguments
@@ -72,8 +72,9 @@ _EXPORTS = {
     "models.shared_private": ["SharedPrivateConfig", "SharedPrivateModel"],
     "models.tokenization": ["SLUTokenizer"],
     "serving.export": ["export"],
-    "serving.inference": ["load", "predict"],
-    "evaluation.evaluate": ["assess", "evaluate", "suggest"],
+    "serving.prediction": ["load", "predict"],
+    "evaluation.evaluate": ["assess", "evaluate"],
+    "labeling.suggestions": ["suggest"],
     "serving.runtime": ["SLURuntime"],
     "serving.server": ["serve"],
     "training.arguments": ["SLUTrainingArguments"],

@@ -1,5 +1,10 @@
 """Small data and models that the tests build for themselves."""
 
+import contextlib
+import subprocess
+import sys
+
+import pytest
 from hypothesis import strategies as st
 
 from hf_slu.data.notation import markup
@@ -56,14 +61,14 @@ def new_model(rows=ROWS, logs=(), **config):
     import torch
 
     from hf_slu import SharedPrivateConfig, SharedPrivateModel, SLUTokenizer
-    from hf_slu.models.modeling import labels_in
-    from hf_slu.text.vocabulary import choose_words
+    from hf_slu.core.schema import Schema
+    from hf_slu.text.vocabulary import learn_words
 
     torch.manual_seed(0)
     tokenizer = SLUTokenizer()
-    tokenizer.add_words(choose_words(rows, logs))
+    learn_words(tokenizer.featurizer, rows, logs)
     settings = SharedPrivateConfig(vocab_size=len(tokenizer), **TINY | config)
-    settings.add_labels(*labels_in(rows))
+    settings.add_labels(Schema.of(rows))
     return SharedPrivateModel(settings), tokenizer
 
 
@@ -121,3 +126,29 @@ def build_encoder(kind, folder, architecture=None, width=16, window=64):
     torch.manual_seed(0)
     AutoModel.from_config(config).save_pretrained(folder)
     return str(folder)
+
+
+def assert_alike(found, expected, tolerance):
+    """Equal, but for numbers that differ by no more than `tolerance`."""
+    if isinstance(expected, dict):
+        assert found.keys() == expected.keys()
+        found, expected = list(found.values()), list(expected.values())
+    if isinstance(expected, list):
+        for pair in zip(found, expected, strict=True):
+            assert_alike(*pair, tolerance)
+    else:
+        assert found == (pytest.approx(expected, abs=tolerance) if isinstance(expected, float) else expected)
+
+
+@contextlib.contextmanager
+def serving(model):
+    """Run the real command, and yield its loopback port."""
+    command = [sys.executable, "-m", "hf_slu", "serve", model, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            address, _, number = server.stdout.readline().rpartition(":")
+            assert address == "Serving on http://127.0.0.1"
+            yield int(number)
+        finally:
+            server.terminate()
+        assert server.stdout.read() == "", "requests are not logged, and none may raise"

@@ -3,7 +3,6 @@
 import re
 import shlex
 import subprocess
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,6 @@ from helpers import build_encoder, row
 
 import hf_slu
 from hf_slu.cli.arguments import build_parser
-from hf_slu.recipes.runner import Job
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,10 +24,10 @@ def tiny_recipes(tmp_path, monkeypatch):
     encoder = build_encoder("wordpiece", tmp_path / "encoder", window=256)
     for default in ("ENGLISH", "MULTILINGUAL"):
         monkeypatch.setattr(f"hf_slu.models.encoders.{default}", encoder)
-    monkeypatch.setattr(Job, "scaled", lambda job, size, scaled=Job.scaled: min(scaled(job, size), 3))
-    monkeypatch.setattr(import_module("hf_slu.recipes.fine_tune"), "default_steps", lambda *sizes: 3)
+    monkeypatch.setattr("hf_slu.recipes.fitting.steps_for_each", lambda *counts: 2)
     monkeypatch.setattr("hf_slu.training.trainer.default_steps", lambda *sizes: 2)
-    monkeypatch.setattr("hf_slu.recipes.shared_private._steps", lambda job: 2)
+    monkeypatch.setattr("hf_slu.recipes.fast._ENOUGH_TEXTS", 100)
+    monkeypatch.setattr("hf_slu.recipes.fast._MIN_VARIED", 100)
     monkeypatch.setattr("hf_slu.serving.export._COMPARED", 50)
     monkeypatch.chdir(tmp_path)
 

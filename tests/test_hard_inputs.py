@@ -1,12 +1,16 @@
 """Raw text, from training through to the predicted record."""
 
 import gc
+import re
 
+import pandas
 import pytest
 from datasets import Dataset
 from helpers import QUICK, ROWS, row, values
+from transformers import pipeline
 
 import hf_slu
+from hf_slu.data.logs import sample_logs
 
 HARD = [
     row("fly to [Oslo](city), please", "fly"),
@@ -79,8 +83,8 @@ def test_empty_texts_keep_their_place(parse):
 
 
 def test_a_long_utterance_is_refused_with_its_line_and_the_limit(parse, write):
-    with pytest.raises(hf_slu.SLUError, match=r"texts.txt:2: .* at most (64|2,048)"):
-        list(hf_slu.predict(parse, write("texts.txt", "hello\n" + "to " * 3000)))
+    answered, refused = hf_slu.predict(parse, write("texts.txt", "hello\n" + "to " * 3000))
+    assert answered["intent"] == "greet" and re.search(r"texts.txt:2: .* at most (64|2,048)", refused["error"])
 
 
 def test_a_prediction_does_not_depend_on_its_batch(parse):
@@ -134,3 +138,18 @@ def test_data_with_part_of_the_labels_trains(tmp_path, encoder, recipe, rows):
     options = {"encoder": encoder if recipe == "accurate" else None, "settings": QUICK | {"max_steps": 20}}
     hf_slu.train(rows, tmp_path, unlabeled=["now fly to Lima", "hi"], recipe=recipe, progress=False, **options)
     assert hf_slu.read_records(hf_slu.load(tmp_path)(rows[:1])) == rows[:1]
+
+
+def test_a_data_frame_stands_for_its_rows(parse, tmp_path):
+    frame = pandas.DataFrame({"id": [1, 2], "text": ["hello", "to Oslo"], "intent": ["greet", None]})
+    assert parse(frame) == parse(frame["text"]) == list(hf_slu.predict(parse, frame)) == parse(["hello", "to Oslo"])
+    assert list(hf_slu.read_texts(frame)) == sorted(sample_logs(frame)) == ["hello", "to Oslo"]
+    assert hf_slu.read_records(frame) == [row("hello", "greet"), row("to Oslo")]
+
+
+def test_an_option_that_the_pipeline_lacks_is_refused(parse):
+    assert parse("hello", batch_size=8) == parse("hello")
+    with pytest.raises(hf_slu.SLUError, match="no option context, top_k"):
+        parse("hello", top_k=3, context={})
+    with pytest.raises(hf_slu.SLUError, match="no option top_k"):
+        pipeline("slu", model=parse.model, tokenizer=parse.tokenizer, top_k=3)

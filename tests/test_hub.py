@@ -15,7 +15,7 @@ from huggingface_hub import HfApi, ModelCard, constants
 
 import hf_slu
 from hf_slu.cli.app import main
-from hf_slu.models.modeling import labels_in
+from hf_slu.core.schema import Schema
 from hf_slu.models.registration import MODELS
 
 TOKEN = "hf_only_for_the_stand_in"
@@ -29,6 +29,8 @@ def hub(monkeypatch):
             monkeypatch.setenv(name, value)
         monkeypatch.setattr(constants, "ENDPOINT", server.url)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
+        # transformers keeps one client, which has the endpoint of the time when it was made.
+        monkeypatch.setattr("transformers.utils.hub._hf_api", HfApi(), raising=False)
         assert HfApi().endpoint == server.url
         yield server
         server.shutdown()
@@ -93,7 +95,7 @@ def test_every_family_loads_without_the_package(tmp_path):
     for config_class, model_class in MODELS.items():
         if config_class is not hf_slu.HybridConfig:  # tested above
             config = config_class(vocab_size=len(tokenizer), embedding_size=8, hidden_size=8)
-            config.add_labels(*labels_in(ROWS))
+            config.add_labels(Schema.of(ROWS))
             model, folder = model_class(config).eval(), tmp_path / config.model_type.removeprefix("slu-")
             model.save_pretrained(folder)
             tokenizer.save_pretrained(folder)
@@ -142,3 +144,52 @@ def test_the_card_tells_of_the_real_run_and_keeps_labels_as_text(tmp_path, tagge
     assert "<script>" not in card.text
     assert json.loads(re.search("```json\n(.*?)```", card.text, re.DOTALL)[1]) == parse.model.config.intents
     assert ModelCard.load(tagger / "README.md").data.eval_results is None
+
+
+UPLOADS = {
+    "pipeline": lambda parse, folder, **options: parse.push_to_hub("team/bot", **options),
+    "model": lambda parse, folder, **options: parse.model.push_to_hub("team/bot", **options),
+    "config": lambda parse, folder, **options: parse.model.config.push_to_hub("team/bot", **options),
+    "tokenizer": lambda parse, folder, **options: parse.tokenizer.push_to_hub("team/bot", **options),
+    "saved pipeline": lambda parse, folder, **options: parse.save_pretrained(folder, **SAVE_AND_PUSH, **options),
+    "saved model": lambda parse, folder, **options: parse.model.save_pretrained(folder, **SAVE_AND_PUSH, **options),
+    "saved tokenizer": lambda parse, folder, **options: parse.tokenizer.save_pretrained(
+        folder, **SAVE_AND_PUSH, **options
+    ),
+}
+SAVE_AND_PUSH = {"push_to_hub": True, "repo_id": "team/bot"}
+
+
+@pytest.mark.parametrize("path", UPLOADS)
+def test_every_upload_is_private_unless_public_is_asked_for(hub, tagger, write, path):
+    parse, readme = hf_slu.load(tagger), write("README.md", "my notes")
+    UPLOADS[path](parse, readme.parent)
+    assert hub.private == {"team/bot": True} and hub.files.pop("team/bot")["README.md"] != b"my notes"
+    assert readme.read_text() == "my notes"
+    hub.private["team/bot"] = False
+    with pytest.raises(hf_slu.SLUError, match="exists and is public"):
+        UPLOADS[path](parse, readme.parent)
+    assert not hub.files
+    hub.private.clear()
+    UPLOADS[path](parse, readme.parent, private=False)
+    assert hub.private == {"team/bot": False}
+
+
+def test_a_trainer_that_is_told_private_is_private(hub, tmp_path):
+    new_trainer(tmp_path, *new_model(), hub_model_id="team/bot", hub_private_repo=False).push_to_hub(private=True)
+    assert hub.private == {"team/bot": True}
+
+
+def test_validation_rows_that_are_training_rows_are_left_out_and_counted(tmp_path, capsys):
+    validation = [
+        *ROWS[:3],
+        ROWS[3] | {"text": ROWS[3]["text"].upper(), "slots": []},
+        row("fly to [Rome](city)", "fly"),
+    ]
+    hf_slu.train(ROWS, tmp_path / "a", validation=validation, recipe="bilstm", settings=QUICK | {"max_steps": 1})
+    assert "4 validation rows are training rows too" in capsys.readouterr().err
+    assert "on 1 held-out" in (tmp_path / "a" / "README.md").read_text()
+    hf_slu.train(ROWS[-1:], tmp_path / "b", validation=validation, start_from=tmp_path / "a", settings={"max_steps": 1})
+    assert "on 1 held-out" in (tmp_path / "b" / "README.md").read_text()
+    with pytest.warns(UserWarning, match="4 training rows are left out"):
+        assert new_trainer(tmp_path, *new_model(), trainer={"eval_dataset": validation}).eval_dataset == validation[4:]

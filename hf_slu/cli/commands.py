@@ -13,6 +13,7 @@ from hf_slu.core.record import Record
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.writing import check_output, json_line
 from hf_slu.evaluation.assessment import Assessment, Difference
+from hf_slu.evaluation.report import check_report_path
 
 from . import display
 
@@ -43,11 +44,13 @@ def predict(arguments: Namespace) -> None:
     if arguments.texts and arguments.input:
         raise SLUError("Give either utterances or --input, not both.")
     parse = hf_slu.load(arguments.model, arguments.scope_threshold)
-    if not arguments.texts and not arguments.input and sys.stdin.isatty():
-        records: Iterable[Record] = map(parse, hf_slu.read_texts("-"))  # someone who types wants each answer at once
+    if not arguments.texts and not arguments.input and sys.stdin.isatty():  # who types wants each answer at once
+        records: Iterable[Record] = (one for text in hf_slu.read_texts("-") for one in hf_slu.predict(parse, [text]))
     else:
         records = hf_slu.predict(parse, arguments.texts or arguments.input or "-", _read_options(arguments))
-    display.records(records)
+    if failed := display.records(records):
+        count, first = failed
+        raise SLUError(f'{count:,} of the lines got a record with "error" and no answer. The first is {first}')
 
 
 def evaluate(arguments: Namespace) -> None:
@@ -147,8 +150,6 @@ def push(arguments: Namespace) -> None:
 
 def _check_report(arguments: Namespace) -> None:
     if arguments.report:
-        from hf_slu.evaluation.report import check_report_path
-
         check_report_path(arguments.report)
 
 

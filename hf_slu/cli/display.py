@@ -22,10 +22,15 @@ def ask(question: str) -> bool:
     return Confirm.ask(question, console=Console(stderr=True), default=False)
 
 
-def records(rows: Iterable[Record]) -> None:
-    """Print JSON lines, and count them on a terminal's stderr unless they scroll by there themselves."""
-    counted = tqdm(rows, "Predicting", unit=" lines", delay=5, disable=sys.stdout.isatty() or None)
-    sys.stdout.writelines(f"{json_line(row)}\n" for row in counted)
+def records(rows: Iterable[Record]) -> tuple[int, str] | None:
+    """Print JSON lines. If some have an error, return their number and the first error."""
+    count, first = 0, ""
+    # They are counted on a terminal's stderr, unless they scroll by there themselves.
+    for row in tqdm(rows, "Predicting", unit=" lines", delay=5, disable=sys.stdout.isatty() or None):
+        sys.stdout.write(f"{json_line(row)}\n")
+        if "error" in row:
+            count, first = count + 1, first or row["error"]
+    return (count, first) if count else None
 
 
 def scores(values: Mapping[str, float], intervals: Mapping[str, tuple[float, float]] | None = None) -> None:

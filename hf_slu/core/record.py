@@ -1,6 +1,7 @@
-"""The record: what readers produce and models predict."""
+"""The record: what readers produce and models predict. Its fields are defined here and nowhere else."""
 
-from typing import NamedTuple, NotRequired, TypedDict
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 
 class Slot(TypedDict):
@@ -21,17 +22,39 @@ class RankedIntent(TypedDict):
     confidence: float
 
 
-class Record(TypedDict):
-    """One utterance. `intent` is None where it is not labeled."""
+class Input(TypedDict):
+    """What a model is given. `context` is what the assistant knew when the text came."""
 
     text: str
+    context: NotRequired[dict[str, Any]]
+
+
+class Labels(TypedDict):
+    """What a row teaches and a model predicts. `intent` is None where it is not labeled."""
+
     intent: str | None
     slots: list[Slot]
-    confidence: NotRequired[float]
-    intent_ranking: NotRequired[list[RankedIntent]]
-    in_scope: NotRequired[bool]
-    scope_score: NotRequired[float]
-    synthetic: NotRequired[bool]
+
+
+class TrainingMarks(TypedDict, total=False):
+    """A `synthetic` row was written or labeled by a model. With `slots_unlabeled`, empty `slots` teach nothing."""
+
+    synthetic: bool
+    slots_unlabeled: bool
+
+
+class Confidences(TypedDict, total=False):
+    """What only predictions have. `error` says why an input could not be answered."""
+
+    confidence: float
+    intent_ranking: list[RankedIntent]
+    in_scope: bool
+    scope_score: float
+    error: str
+
+
+class Record(Input, Labels, TrainingMarks, Confidences):
+    """One utterance."""
 
 
 class SlotType(NamedTuple):
@@ -56,3 +79,51 @@ class SlotType(NamedTuple):
 
     def __str__(self) -> str:
         return self.slot + (f"@{self.role}" if self.role else "") + (f"#{self.group}" if self.group else "")
+
+
+def has_slot_labels(row: Record) -> bool:
+    return not row.get("slots_unlabeled")
+
+
+def without_slot_labels(row: Record) -> Record:
+    return {**row, "slots": [], "slots_unlabeled": True}
+
+
+def real_rows(rows: Iterable[Record]) -> list[Record]:
+    return [row for row in rows if not row.get("synthetic")]
+
+
+def slot_places(record: Record) -> frozenset[tuple[SlotType, int, int]]:
+    """Return what is compared of a record's slots."""
+    return frozenset((SlotType.of(slot), slot["start"], slot["end"]) for slot in record.get("slots") or ())
+
+
+def innermost(record: Record) -> list[Slot]:
+    """Return slots that do not overlap, in order. The shorter of two wins."""
+    kept: list[Slot] = []
+    for slot in sorted(record["slots"], key=lambda slot: slot["end"] - slot["start"]):
+        if all(slot["end"] <= other["start"] or other["end"] <= slot["start"] for other in kept):
+            kept.append(slot)
+    return sorted(kept, key=lambda slot: slot["start"])
+
+
+def empty_prediction(text: str) -> Record:
+    return {
+        "text": text,
+        "intent": None,
+        "slots": [],
+        "confidence": 0.0,
+        "intent_ranking": [],
+        "in_scope": False,
+        "scope_score": 0.0,
+    }
+
+
+def as_rows(table: Any) -> Any:
+    """Return the rows of a pandas DataFrame, which itself would yield its column names. Anything else stays."""
+    if isinstance(table, Mapping) or not hasattr(table, "itertuples"):
+        return table
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    return [
+        {str(name): cell.tolist() if hasattr(cell, "tolist") else cell for name, cell in row.items()} for row in rows
+    ]

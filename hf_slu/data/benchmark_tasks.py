@@ -11,13 +11,14 @@ from typing import NamedTuple
 from huggingface_hub import cached_assets_path
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.files import write_lines
 from hf_slu.core.record import Record
-from hf_slu.parsing.calibration import OUT_OF_SCOPE
+from hf_slu.core.schema import OUT_OF_SCOPE
 
 from .corpus import Corpus
-from .files import MAX_DOCUMENT_BYTES
-from .readers import research_corpora as benchmarks
-from .writing import json_line, write_lines
+from .files import MAX_DOCUMENT_BYTES, DataFile
+from .readers import research_corpora
+from .writing import json_line
 
 HOST = "https://raw.githubusercontent.com"
 _JOINT_BERT = "monologg/JointBERT/00324f60dda4a491b2913bc3065ae93966caea3f/data"
@@ -94,7 +95,8 @@ def _read(name: str, source: str | Path | None) -> list[list[Record]]:
     folder, found = _checked_folder(path, source), []
     for split in ("train", "valid" if name in _INLINE else "dev", "test"):
         corpus = Corpus(name)
-        (benchmarks.read_inline if name in _INLINE else benchmarks.read_parallel)(folder / split, corpus)
+        read = research_corpora.read_inline if name in _INLINE else research_corpora.read_parallel
+        read(DataFile(folder / split), corpus)
         found.append([{**record, "intent": intent or record["intent"]} for record, _, _ in corpus.examples])
     return found  # type: ignore[return-value]
 

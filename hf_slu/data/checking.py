@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hf_slu.core.record import Record, SlotType
+from hf_slu.core.record import SlotType, has_slot_labels
 from hf_slu.data.tables.columns import plain_name
 from hf_slu.parsing.bio import place_slots
-from hf_slu.text.lexicon import ANY_SLOT
-from hf_slu.text.words import split_words, wording
+from hf_slu.text.edges import EdgeRules
+from hf_slu.text.fingerprints import identity
+from hf_slu.text.lexicon_fitting import fit_lexicon
+from hf_slu.text.words import wording
 
-from .corpus import TRAIN, Corpus, Example, ReadOptions
+from .corpus import TRAIN, Example, ReadOptions
 from .loading import read_corpus
 
 FEW_EXAMPLES = 5
@@ -51,20 +53,23 @@ def check(data: Any, other: Any = None, options: ReadOptions | None = None) -> F
         *_missing_intents(examples),
         *_leaks(training, held_out),
     ]
+    _, unused = fit_lexicon(corpus.lexicon, [example.record for example in examples])
     return Findings(
         len(examples),
         dict(Counter(example.split or TRAIN for example in examples)),
         dict(Counter(name for kind, name, _ in _labels(examples) if kind == "intent").most_common()),
         dict(Counter(name for kind, name, _ in _labels(examples) if kind == "slot").most_common()),
         problems,
-        corpus.notes + unused_entries(corpus, [example.record for example in examples]),
+        corpus.notes + [f"{corpus.name}: {remark}" for remark in unused],
     )
 
 
 def span_problems(examples: Sequence[Example]) -> Iterator[Problem]:
     """Yield the spans that a tagger cannot learn as they are."""
+    rules = EdgeRules()
+    rules.learn_affixes([example.record for example in examples])
     for record, where, _ in examples:
-        words = split_words(record["text"])
+        words = rules.split_words(record["text"])
         placed = {id(slot): covered for slot, covered in place_slots(words, record["slots"])}
         for slot in record["slots"]:
             name = f"{slot['slot']} {slot['value']!r}"
@@ -77,17 +82,6 @@ def span_problems(examples: Sequence[Example]) -> Iterator[Problem]:
                 yield Problem("cut word", where, f"{name} cuts a word, and is learned as {record['text'][start:end]!r}")
 
 
-def unused_entries(corpus: Corpus, rows: Sequence[Record]) -> list[str]:
-    """Name the lists and regexes of slots that no row shows: without a context they cannot be learned."""
-    marked = {ANY_SLOT, *(slot["slot"] for row in rows for slot in row["slots"])}
-    return [
-        f"{corpus.name}: the {kind} {name!r} is not used, as no utterance marks a slot of that name"
-        for kind, entries in (("value list", corpus.lexicon.values), ("regex", corpus.lexicon.patterns))
-        for name in entries
-        if name not in marked
-    ]
-
-
 def _labels(examples: Sequence[Example]) -> Iterator[tuple[str, str, str]]:
     for record, where, _ in examples:
         if record["intent"] is not None:
@@ -98,13 +92,14 @@ def _labels(examples: Sequence[Example]) -> Iterator[tuple[str, str, str]]:
 def _conflicts(examples: Sequence[Example]) -> Iterator[Problem]:
     first: dict[str, tuple[Any, str]] = {}
     for record, where, _ in examples:
-        slots = sorted((str(SlotType.of(slot)), wording(slot["value"])) for slot in record["slots"])
-        (intent, earlier_slots), earlier = first.setdefault(wording(record["text"]), ((record["intent"], slots), where))
+        marked = sorted((str(SlotType.of(slot)), wording(slot["value"])) for slot in record["slots"])
+        slots = marked if has_slot_labels(record) else None
+        (intent, earlier_slots), earlier = first.setdefault(identity(record), ((record["intent"], slots), where))
         if intent != record["intent"]:
             yield Problem(
                 "conflict", where, f"{record['text']!r} is {record['intent']} here, but {intent} at {earlier}"
             )
-        elif earlier_slots != slots:
+        elif earlier_slots != slots and None not in (earlier_slots, slots):
             yield Problem("conflict", where, f"{record['text']!r} has other slots at {earlier}")
 
 
@@ -138,7 +133,7 @@ def _missing_intents(examples: Sequence[Example]) -> Iterator[Problem]:
 
 
 def _leaks(training: Sequence[Example], held_out: Sequence[Example]) -> Iterator[Problem]:
-    places = {wording(example.record["text"]): example.where for example in reversed(training)}
+    places = {identity(example.record): example.where for example in reversed(training)}
     for record, where, _ in held_out:
-        if source := places.get(wording(record["text"])):
+        if source := places.get(identity(record)):
             yield Problem("leak", where, f"{record['text']!r} is also a training row, at {source}")

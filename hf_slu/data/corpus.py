@@ -74,11 +74,6 @@ class Corpus:
     def note(self, where: object, what: str) -> None:
         self.notes.append(f"{where}: {what}")
 
-    def assign_split(self, first_example: int, split: str | None) -> None:
-        """Put the examples from `first_example` on into `split`, unless they name their own."""
-        latest = self.examples[first_example:]
-        self.examples[first_example:] = [one._replace(split=one.split or split) for one in latest]
-
     @property
     def splits(self) -> dict[str, list[Example]]:
         """The examples by split. Those without one are training rows."""
@@ -91,6 +86,9 @@ class Corpus:
         if not self.examples:
             raise SLUError("\n".join([f"{self.name}: found no utterances.", *self.notes[:5]]))
         return choose_split(self.splits, self.name, self.options, *preferred)
+
+    def texts(self, *preferred: str) -> Iterator[tuple[str, str]]:
+        return ((example.where, example.record["text"]) for example in self.choose(*preferred))
 
 
 def choose_split(splits: Mapping[str, Part], source: object, options: ReadOptions, *preferred: str) -> Part:

@@ -1,17 +1,24 @@
 """Read text, JSON and zip files within stated limits. A zip is read in place, never unpacked."""
 
+import contextlib
 import io
 import json
 import re
 import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from hf_slu.core.errors import SLUError
 
 Source = Path | zipfile.Path
+Line = tuple[str, str | SLUError]  # after its `file:line`, a text or the reason why there is none
+Item = TypeVar("Item")
 
+LINE_SUFFIXES = ("", ".txt", ".text", ".log", ".data", ".train", ".dev", ".valid", ".test")
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_DOCUMENT_BYTES = 256 * 2**20  # a file that is parsed whole, or all of a zip once unpacked
 MAX_ZIP_MEMBERS = 50_000
@@ -27,20 +34,76 @@ class JSONObject(dict[str, Any]):
     where: str
 
 
+class DataFile:
+    """A file or folder whose format is yet to be told. What readers look at for that is read only once."""
+
+    def __init__(self, path: Source) -> None:
+        self.path = path
+        self.suffix = "/" if path.is_dir() else path.suffix.lower()
+
+    @cached_property
+    def head(self) -> list[tuple[str, str]]:
+        """The first lines, as far as they are text."""
+        return [(where, line) for where, line in islice(scan_lines(self.path), 60) if isinstance(line, str)]
+
+    @cached_property
+    def json(self) -> Any:
+        return read_json(self.path) if self.suffix == ".json" else None
+
+    @property
+    def members(self) -> dict[str, Any]:
+        """Those of a JSON file that is an object."""
+        return self.json if isinstance(self.json, dict) else {}
+
+    def lists_entities_with(self, key: str) -> bool:
+        """Whether this is a JSON list of utterances whose entities have this key."""
+        rows = [row for row in self.json if isinstance(row, dict)] if isinstance(self.json, list) else []
+        entities = (one for row in rows if isinstance(row.get("entities"), list) for one in row["entities"])
+        return any(isinstance(one, dict) and key in one for one in entities)
+
+
+def existing(path: str | Path) -> Path:
+    if not Path(path).exists():
+        raise SLUError(f"{path}: there is no such file or folder. A Hub data set is named as owner/name.")
+    return Path(path)
+
+
+@contextlib.contextmanager
+def explaining_damage(path: object) -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        raise SLUError(f"{path}: this is damaged, or not the kind of file that its name says ({error}).") from None
+
+
+def strictly(items: Iterable[tuple[str, Item | SLUError]]) -> Iterator[tuple[str, Item]]:
+    """Stop at the first item that could not be read."""
+    for where, item in items:
+        if isinstance(item, SLUError):
+            raise item
+        yield where, item
+
+
 def read_lines(path: Source) -> Iterator[tuple[str, str]]:
     """Yield each line, without its ending, after a `file:line` for messages."""
+    return strictly(scan_lines(path))
+
+
+def scan_lines(path: Source) -> Iterator[Line]:
     with path.open("rb") as file:
         yield from stream_lines(file, str(path))
 
 
-def stream_lines(file: IO[bytes], name: str) -> Iterator[tuple[str, str]]:
+def stream_lines(file: IO[bytes], name: str) -> Iterator[Line]:
     text = io.TextIOWrapper(file, "utf-8-sig", errors="surrogateescape")
-    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
-        line = line.removesuffix("\n")
-        if len(line) > MAX_LINE_CHARACTERS:
-            raise SLUError(f"{name}:{number}: the line is over the limit of {MAX_LINE_CHARACTERS:,} characters.")
-        _check_decoded(line, name, number)
-        yield f"{name}:{number}", line
+    parts = iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), "")
+    for number, part in enumerate(parts, 1):
+        where, line = f"{name}:{number}", part.removesuffix("\n")
+        if len(line) <= MAX_LINE_CHARACTERS:
+            yield where, _decoding_error(line, name, number) or line
+        else:
+            yield where, SLUError(f"{where}: the line is over the limit of {MAX_LINE_CHARACTERS:,} characters.")
+            next((rest for rest in parts if rest.endswith("\n")), None)
 
 
 def read_text(path: Source, limit: int = MAX_DOCUMENT_BYTES) -> str:
@@ -49,15 +112,17 @@ def read_text(path: Source, limit: int = MAX_DOCUMENT_BYTES) -> str:
     if len(content) > limit:
         raise SLUError(f"{path}: the file is over the limit of {limit // 2**20} MB. Split it, or use JSON Lines.")
     text = content.decode("utf-8-sig", errors="surrogateescape")
-    _check_decoded(text, str(path), 1)
+    if error := _decoding_error(text, str(path), 1):
+        raise error
     return text
 
 
-def _check_decoded(text: str, name: str, first_line: int) -> None:
+def _decoding_error(text: str, name: str, first_line: int) -> SLUError | None:
     if found := _UNDECODED.search(text):
         line = first_line + text.count("\n", 0, found.start())
         cause = "holds a NUL byte" if found.group() == "\0" else "is not UTF-8 text"
-        raise SLUError(f'{name}:{line}: this {cause}. Save the file as UTF-8 (in Excel, "CSV UTF-8").')
+        return SLUError(f'{name}:{line}: this {cause}. Save the file as UTF-8 (in Excel, "CSV UTF-8").')
+    return None
 
 
 def read_json(path: Source) -> Any:

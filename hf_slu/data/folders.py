@@ -6,29 +6,28 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from hf_slu.core.errors import SLUError
-from hf_slu.text.features import VOCABULARY_FILE
+from hf_slu.core.folders import CONFIG_FILE, VOCABULARY_FILE
 
 from .corpus import SPLIT_NAMES, TRAIN
-from .files import MAX_NESTING, Source
-from .readers import dialogflow
-from .readers import research_corpora as benchmarks
+from .files import MAX_NESTING, DataFile, Source
+from .formats import find_reader
 
 _NOT_DATA = {"__MACOSX", "__pycache__", "node_modules", "venv"}
 _GENERIC = re.compile(r"data|dataset|set|split|nlu|of|\d+")
 
 
-def walk(folder: Source, parts: tuple[str, ...] = ()) -> Iterator[tuple[Source, tuple[str, ...]]]:
+def walk(folder: Source, parts: tuple[str, ...] = ()) -> Iterator[tuple[DataFile, tuple[str, ...]]]:
     """Yield files, and folders that are one data set, each with its path below the start."""
     if len(parts) > MAX_NESTING:
         raise SLUError(f"{folder}: folders are nested deeper than the limit of {MAX_NESTING} levels.")
-    if dialogflow.recognizes(folder) or benchmarks.is_parallel(folder):
-        yield folder, parts
+    if find_reader(whole := DataFile(folder)):
+        yield whole, parts
         return
     children: list[Source] = [*folder.iterdir()]
     names = {path.name for path in children}
     if {"config.yml", "data"} <= names:  # a Rasa project, whose results and models also hold utterances
         children = [path for path in children if path.name in ("data", "tests", "domain.yml")]
-    elif VOCABULARY_FILE in names and "config.json" in names:  # a trained model
+    elif {VOCABULARY_FILE, CONFIG_FILE} <= names:  # a trained model
         return
     for path in sorted(children, key=lambda path: path.name):
         if path.name.startswith((".", "~$")) or path.name in _NOT_DATA:
@@ -36,7 +35,7 @@ def walk(folder: Source, parts: tuple[str, ...] = ()) -> Iterator[tuple[Source, 
         if path.is_dir():
             yield from walk(path, (*parts, path.name))
         else:
-            yield path, (*parts, PurePosixPath(path.name).stem)
+            yield DataFile(path), (*parts, PurePosixPath(path.name).stem)
 
 
 def splits_by_name(paths: Sequence[tuple[str, ...]]) -> list[str | None]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.record import as_rows
 from hf_slu.text.words import wording
 
 MAX_LOG_LINES = 100_000
@@ -27,12 +28,12 @@ def sample_logs(lines: Iterable[Any], limit: int = MAX_LOG_LINES) -> LogSample:
     """
     if isinstance(lines, LogSample):
         return lines
-    if isinstance(lines, str):
+    if isinstance(lines, str | Mapping):
         raise SLUError("Unlabeled text must be a list or data set of lines. Read a file with hf_slu.read_texts.")
     sample = LogSample()
     kept: dict[int, str] = {}
     largest_first: list[int] = []
-    for line in lines:
+    for line in as_rows(lines):
         sample.lines_read += 1
         text = line.get("text") if isinstance(line, Mapping) else line
         if not isinstance(text, str):

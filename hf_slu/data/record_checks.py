@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hf_slu.core.errors import SLUError
-from hf_slu.core.record import Record, Slot, SlotType
+from hf_slu.core.record import Record, Slot, SlotType, innermost
 
 MAX_TEXT_CHARACTERS = 20_000
 
@@ -30,16 +30,9 @@ def as_record(row: Any, where: str) -> Record:
         raise SLUError(f"{where}: {error}") from None
     if row.get("synthetic"):
         record["synthetic"] = True
+    if row.get("slots_unlabeled") and not record["slots"]:
+        record["slots_unlabeled"] = True
     return record
-
-
-def innermost(record: Record) -> list[Slot]:
-    """Return slots that do not overlap, in order. The shorter of two wins."""
-    kept: list[Slot] = []
-    for slot in sorted(record["slots"], key=lambda slot: slot["end"] - slot["start"]):
-        if all(slot["end"] <= other["start"] or other["end"] <= slot["start"] for other in kept):
-            kept.append(slot)
-    return sorted(kept, key=lambda slot: slot["start"])
 
 
 def check_text(text: Any) -> str:

@@ -1,15 +1,15 @@
 """Write a corpus as JSON Lines, Rasa YAML or CoNLL."""
 
 import json
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.files import write_lines
 from hf_slu.core.record import Record
-from hf_slu.data.notation.rendering import EXACT_KEY, conll_block, one_line, rasa_example
+from hf_slu.data.notation.rendering import EXACT_KEY, NO_INTENT, PLACEHOLDER_KEY, conll_block, one_line, rasa_example
 from hf_slu.data.notation.tags import join_tokens
 from hf_slu.text.lexicon import Lexicon
 
@@ -38,16 +38,6 @@ def check_output(path: Path, overwrite: bool) -> None:
         raise SLUError(f"{path}: the name must end in one of {', '.join(_WRITERS)}.")
     if path.exists() and not overwrite:
         raise SLUError(f"{path} exists. Choose another name, or replace it with --overwrite.")
-
-
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    """The file appears whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(f"{line}\n" for line in lines)
-        draft.replace(path)
 
 
 def json_line(record: Any) -> str:
@@ -79,26 +69,24 @@ def _rasa_yaml(corpus: Corpus) -> Iterator[str]:
     if len(corpus.splits) > 1:
         raise SLUError(f"A Rasa file holds one split. Choose from {', '.join(corpus.splits)} with --split.")
     yield from ('version: "3.1"', "nlu:")
-    by_intent: dict[str, list[tuple[str, Record]]] = {}
+    by_intent: dict[str | None, list[tuple[str, Record]]] = {}
     for record, _, _ in corpus.examples:
-        intent, example = rasa_example(record)
-        by_intent.setdefault(intent, []).append((example, record))
+        by_intent.setdefault(record["intent"], []).append((rasa_example(record)[1], record))
     for intent, examples in by_intent.items():
-        for plain, run in groupby(examples, key=lambda pair, intent=intent: _reads_back(intent, *pair)):  # type: ignore[misc]
-            if plain:
-                yield from _rasa_block("intent", intent, [example for example, _ in run])
-                continue
-            yield from (f"- intent: {_quoted(intent)}", "  examples:")
+        for plain, run in groupby(examples, key=lambda pair: _reads_back(*pair)):
+            yield f"- intent: {_quoted(intent or NO_INTENT)}"
+            yield from [] if intent else [f"  metadata: {{{PLACEHOLDER_KEY}: true}}"]
+            yield "  examples: |" if plain else "  examples:"
             for example, record in run:
-                yield f"  - text: {_quoted(example)}"
-                yield f"    metadata: {{{EXACT_KEY}: {_quoted(json.dumps(record))}}}"
+                yield f"    - {example}" if plain else f"  - text: {_quoted(example)}"
+                yield from [] if plain else [f"    metadata: {{{EXACT_KEY}: {_quoted(json.dumps(record))}}}"]
     yield from _rasa_lexicon(corpus.lexicon)
 
 
-def _reads_back(intent: str, example: str, record: Record) -> bool:
+def _reads_back(example: str, record: Record) -> bool:
     try:
         text, slots = markup.parse(example, "", markup.RASA)
-        return as_record({"text": text, "intent": intent, "slots": slots}, "") == record
+        return as_record({"text": text, "intent": record["intent"], "slots": slots}, "") == record
     except SLUError:
         return False
 
@@ -110,11 +98,8 @@ def _rasa_lexicon(lexicon: Lexicon) -> Iterator[str]:
             variants.setdefault(canonical, []).append(value)
     for kind, entries in (("synonym", variants), ("lookup", lexicon.values), ("regex", lexicon.patterns)):
         for name, examples in entries.items():
-            yield from _rasa_block(kind, name, [one_line(example) for example in dict.fromkeys(examples)])
-
-
-def _rasa_block(kind: str, name: str, examples: list[str]) -> list[str]:
-    return [f"- {kind}: {_quoted(name)}", "  examples: |", *(f"    - {example}" for example in examples)]
+            yield from (f"- {kind}: {_quoted(name)}", "  examples: |")
+            yield from (f"    - {one_line(example)}" for example in dict.fromkeys(examples))
 
 
 def _quoted(text: str) -> str:

@@ -1,7 +1,7 @@
 """A model's answers beside the labels: scores, their uncertainty, and where the errors are."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +10,11 @@ import numpy as np
 
 from hf_slu.core.errors import SLUError
 from hf_slu.core.record import Record, SlotType
-from hf_slu.data.record_checks import innermost
-from hf_slu.parsing.calibration import is_out_of_scope
+from hf_slu.core.schema import OUT_OF_SCOPE
 
 from .reliability import calibration_error, slot_outcomes
-from .scores import MAIN_SCORES, Parse, is_exact, score_parses
+from .report import write_report
+from .scores import MAIN_SCORES, Pair, Parse, is_exact, is_right_with_scope, pair_up, score_pairs
 
 _RESAMPLES = 2000
 
@@ -38,24 +38,15 @@ class Difference(NamedTuple):
 
 
 class Assessment:
-    """Of nested spans in the references the innermost count, as in training.
-
-    A row that is labeled out of scope is answered rightly by flagging it, whatever the intent.
-    """
+    """Where some references are out of scope, the tables of intents and the errors take a flag as the answer."""
 
     def __init__(self, predictions: Sequence[Record], references: Sequence[Record]) -> None:
-        self.predictions: list[Record] = [
-            {**got, "intent": want["intent"], "slots": []}
-            if is_out_of_scope(want["intent"]) and not got["in_scope"]
-            else got
-            for got, want in zip(predictions, references, strict=True)
-        ]
-        self.references: list[Record] = [{**row, "slots": innermost(row)} for row in references]
-        got, want = ([Parse.of(row) for row in rows] for rows in (self.predictions, self.references))
-        self._main = score_parses(got, want)
+        self.predictions, self.references = list(predictions), list(references)
+        self._pairs = pair_up(list(map(Parse.of, predictions)), list(map(Parse.of_reference, references)))
+        self._main = score_pairs(self._pairs)
         self.has_slots = "slot_f1" in self._main
-        self._parses = list(zip(got, want, strict=True))
-        self._rows = list(zip(self.predictions, self.references, strict=True))
+        self._judges_scope = "accuracy_with_scope" in self._main
+        self._rows = list(zip(self.predictions, self.references, self._pairs, strict=True))
 
     @cached_property
     def scores(self) -> dict[str, float]:
@@ -63,8 +54,8 @@ class Assessment:
         scores = {"utterances": len(self.references), **self._main}
         for name, (confidences, right) in self.outcomes.items():
             scores[f"{name}_calibration_error"] = 100 * calibration_error(confidences, right)
-        inside = [got for got, want in self._rows if not is_out_of_scope(want["intent"])]
-        outside = [got for got, want in self._rows if is_out_of_scope(want["intent"])]
+        inside = [got for got, _, (_, want) in self._rows if want.in_scope]
+        outside = [got for got, _, (_, want) in self._rows if not want.in_scope]
         if inside:
             scores["in_scope_kept"] = 100 * sum(row["in_scope"] for row in inside) / len(inside)
         if outside:
@@ -76,22 +67,24 @@ class Assessment:
     @cached_property
     def outcomes(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """For "intent" and "slot", each confidence on the in-scope rows and whether its answer is right."""
-        rows = [(got, want) for got, want in self._rows if not is_out_of_scope(want["intent"])]
-        intents = [(got["confidence"], got["intent"] == want["intent"]) for got, want in rows if want["intent"]]
-        found = {"intent": tuple(np.reshape(intents, (-1, 2)).T)}
-        if self.has_slots:
-            found["slot"] = slot_outcomes([got for got, _ in rows], [want for _, want in rows])
+        rows = [(got, want, parse) for got, want, (_, parse) in self._rows if parse.in_scope]
+        intents = [(got["confidence"], got["intent"] == want["intent"]) for got, want, _ in rows if want["intent"]]
+        with_slots = [(got, want) for got, want, parse in rows if parse.spans is not None]
+        found = {
+            "intent": tuple(np.reshape(intents, (-1, 2)).T),
+            "slot": slot_outcomes([got for got, _ in with_slots], [want for _, want in with_slots]),
+        }
         return {name: (pair[0], pair[1]) for name, pair in found.items() if len(pair[0])}
 
     @cached_property
     def intervals(self) -> dict[str, tuple[float, float]]:
-        """A 95% bootstrap interval for slot F1, intent accuracy and exact match."""
+        """A 95% bootstrap interval for slot F1, intent accuracy, exact match and accuracy with scope."""
         return {name: _interval(values) for name, values in self._resampled.items()}
 
     @cached_property
     def confusions(self) -> Counter[tuple[str, str | None]]:
         """The number of rows for each true intent and predicted one."""
-        return Counter((want["intent"], got["intent"]) for got, want in self._rows if want["intent"] is not None)
+        return Counter((want["intent"], got["intent"]) for got, want in self._answers if want["intent"] is not None)
 
     @cached_property
     def intents(self) -> dict[str, LabelScore]:
@@ -103,13 +96,27 @@ class Assessment:
     @cached_property
     def slots(self) -> dict[str, LabelScore]:
         """Each slot's scores, weakest first."""
-        parts = [(got.spans & want.spans, got.spans, want.spans) for got, want in self._parses if self.has_slots]
+        parts = [(got & want, got, want) for got, want in map(_scored_spans, self._pairs)]
         return _by_label(*([_slot_name(span) for part in parts for span in part[side]] for side in range(3)))
 
     @cached_property
     def errors(self) -> list[tuple[Record, Record]]:
         """The prediction and the reference of each row that is not wholly right."""
-        return [row for row, pair in zip(self._rows, self._parses, strict=True) if not is_exact(*pair, self.has_slots)]
+        return [row for row, pair in zip(self._answers, self._pairs, strict=True) if not self._is_right(*pair)]
+
+    def _is_right(self, got: Parse, want: Parse) -> bool:
+        return (not want.in_scope or is_exact(got, want)) and (not self._judges_scope or is_right_with_scope(got, want))
+
+    @cached_property
+    def _answers(self) -> list[tuple[Record, Record]]:
+        """If scope is judged, a flagged prediction has the references' name for what is out of scope."""
+        name = next((want["intent"] for _, want, (_, parse) in self._rows if not parse.in_scope), OUT_OF_SCOPE)
+        answers = []
+        for got, want, (answer, truth) in self._rows:
+            if self._judges_scope and not answer.in_scope:
+                got = {**got, "intent": name if truth.in_scope else want["intent"]}
+            answers.append((got, want))
+        return answers
 
     def compare(self, other: "Assessment") -> dict[str, Difference]:
         """Return this model's lead over `other`. Both are scored on the same resamples, so small leads show."""
@@ -124,30 +131,42 @@ class Assessment:
 
     def write_report(self, path: str | Path, title: str = "Evaluation") -> None:
         """Write one HTML file that needs no other."""
-        from .report import write_report
-
         write_report(self, Path(path), title)
 
     @cached_property
     def _resampled(self) -> dict[str, np.ndarray]:
         """Each main score is a ratio of two sums over rows. The draws depend on the number of rows alone."""
-        counts = np.array(
-            [
-                (
-                    (2 * len(got.spans & want.spans), len(got.spans) + len(want.spans)),
-                    (want.intent is not None and got.intent == want.intent, want.intent is not None),
-                    (is_exact(got, want, self.has_slots), 1),
-                )
-                for got, want in self._parses
-            ]
-        )
+        counts = np.array(list(map(_ratio_parts, self._pairs)))
         generator, flat = np.random.default_rng(0), counts.reshape(len(counts), -1).astype(np.float64)
         draws = (
             np.bincount(generator.integers(len(flat), size=len(flat)), minlength=len(flat)) for _ in range(_RESAMPLES)
         )
         sums = np.stack([weights @ flat for weights in draws])
         ratios = 100 * sums[:, ::2] / sums[:, 1::2].clip(min=1)
-        return {name: values for name, values in zip(MAIN_SCORES, ratios.T, strict=True) if name in self._main}
+        return {
+            name: values
+            for name, values in zip((*MAIN_SCORES, "accuracy_with_scope"), ratios.T, strict=True)
+            if name in self._main
+        }
+
+
+def _scored_spans(pair: Pair) -> tuple[frozenset[Hashable], frozenset[Hashable]]:
+    got, want = pair
+    if want.spans is None or not want.in_scope:
+        return frozenset(), frozenset()
+    return got.spans or frozenset(), want.spans
+
+
+def _ratio_parts(pair: Pair) -> list[tuple[int, int]]:
+    """Return what a row adds to the numerator and the denominator of each score that has an interval."""
+    (got, want), (found, expected) = pair, _scored_spans(pair)
+    has_intent = want.in_scope and want.intent is not None
+    return [
+        (2 * len(found & expected), len(found) + len(expected)),
+        (has_intent and got.intent == want.intent, has_intent),
+        (want.in_scope and is_exact(got, want), want.in_scope),
+        (is_right_with_scope(got, want), 1),
+    ]
 
 
 def _slot_name(span: object) -> str:

@@ -5,12 +5,13 @@ from typing import Any
 import datasets
 import evaluate
 
-from .scores import Parse, score_parses
+from .scores import score
 
 _NAME = datasets.Value("string")
 _OFFSET = datasets.Value("int64")
+_FLAG = datasets.Value("bool")
 _SLOT = {"slot": _NAME, "role": _NAME, "group": _NAME, "start": _OFFSET, "end": _OFFSET}
-_RECORD = {"intent": _NAME, "slots": datasets.List(_SLOT)}
+_RECORD = {"intent": _NAME, "slots": datasets.List(_SLOT), "in_scope": _FLAG, "slots_unlabeled": _FLAG}
 
 
 class SLUMetric(evaluate.Metric):
@@ -36,7 +37,7 @@ class SLUMetric(evaluate.Metric):
         self.add_batch(predictions=[prediction], references=[reference])
 
     def _compute(self, predictions: Any, references: Any) -> dict[str, float]:
-        return score_parses(list(map(_parse, predictions)), list(map(_parse, references)))
+        return score(map(_restored, predictions), map(_restored, references))
 
 
 def _stored(record: Any) -> dict[str, Any]:
@@ -45,8 +46,9 @@ def _stored(record: Any) -> dict[str, Any]:
         {key: slot.get(key) or (0 if kind is _OFFSET else "") for key, kind in _SLOT.items()}
         for slot in record.get("slots") or ()
     ]
-    return {"intent": record.get("intent") or "", "slots": slots}
+    flags = {"in_scope": record.get("in_scope") is not False, "slots_unlabeled": bool(record.get("slots_unlabeled"))}
+    return {"intent": record.get("intent") or "", "slots": slots, **flags}
 
 
-def _parse(row: Any) -> Parse:
-    return Parse.of({**row, "intent": row["intent"] or None})  # type: ignore[typeddict-item]
+def _restored(row: Any) -> Any:
+    return {**row, "intent": row["intent"] or None}

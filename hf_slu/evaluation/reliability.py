@@ -11,8 +11,6 @@ from hf_slu.core.record import Record, SlotType
 from hf_slu.parsing.calibration import Calibration
 
 _BINS = 15
-_EDGE_QUANTILE = 0.025
-_LIKELY_OFF_TOPIC = 0.08
 
 
 def prior_for(has_slots: bool) -> Calibration:
@@ -40,27 +38,6 @@ def fit_slots(confidences: np.ndarray, right: np.ndarray, prior: Calibration) ->
         "slot_slope": prior.slot_slope * factors[best],
         "slot_shift": prior.slot_shift * factors[best] + shifts[best],
     }
-
-
-def edge_of_rows(closeness: np.ndarray) -> float:
-    """A closeness that about 98% of in-scope texts reach. Fewer rows give a more lenient one."""
-    deviations = min(2.3 + 14 / len(closeness), 4)
-    return float(closeness.mean() - deviations * max(closeness.std(ddof=1), 0.01))
-
-
-def off_topic_share(closeness: np.ndarray, edge: float) -> float:
-    """The share of log lines beyond an edge from rows, if that is more than such an edge usually cuts off."""
-    share = float((closeness < edge).mean())
-    return share if share > _LIKELY_OFF_TOPIC else 0
-
-
-def edge_of_logs(closeness: np.ndarray, off_topic: float, rows: int) -> float:
-    """The edge from log lines, which are many. Off-topic ones that go unnoticed only make it more lenient.
-
-    So their share, which an edge from `rows` rows gave, counts only if that edge's error cannot explain it.
-    """
-    is_sure = off_topic > 0.05 + 2.5 / max(rows, 1)
-    return float(np.quantile(closeness, off_topic if is_sure else _EDGE_QUANTILE))
 
 
 def slot_outcomes(predictions: Sequence[Record], references: Sequence[Record]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,21 +1,15 @@
-"""Write an assessment as one HTML page."""
+"""Write an `Assessment` as one HTML page."""
 
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-from jinja2 import Environment, FileSystemLoader
+from typing import Any, NamedTuple
 
 from hf_slu.core.errors import SLUError
-from hf_slu.core.record import Record, SlotType
-from hf_slu.data.writing import write_lines
+from hf_slu.core.files import write_lines
+from hf_slu.core.record import Record, SlotType, has_slot_labels, innermost, slot_places
 
 from .reliability import reliability
-from .scores import Parse
-
-if TYPE_CHECKING:
-    from .assessment import Assessment
 
 MAX_ERRORS = 5000
 _MATRIX_INTENTS = 25
@@ -36,7 +30,9 @@ def check_report_path(path: Path) -> None:
         raise SLUError(f"{path} exists and is not a report. Choose another name, such as report.html.")
 
 
-def write_report(assessment: "Assessment", path: Path, title: str) -> None:
+def write_report(assessment: Any, path: Path, title: str) -> None:
+    from jinja2 import Environment, FileSystemLoader  # only a report needs it
+
     check_report_path(path)
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True, lstrip_blocks=True
@@ -55,7 +51,7 @@ def write_report(assessment: "Assessment", path: Path, title: str) -> None:
     write_lines(path, [page])
 
 
-def _matrix_intents(assessment: "Assessment", mix_ups: list[Any]) -> list[str]:
+def _matrix_intents(assessment: Any, mix_ups: list[Any]) -> list[str]:
     """Return all the intents or, of too many to see, those most mixed up."""
     involved: Counter[str] = Counter(dict.fromkeys(assessment.intents, 0))
     for pair, count in mix_ups:
@@ -64,20 +60,20 @@ def _matrix_intents(assessment: "Assessment", mix_ups: list[Any]) -> list[str]:
 
 
 def _error(got: Record, want: Record, has_slots: bool) -> dict[str, Any]:
-    shared = Parse.of(got).spans & Parse.of(want).spans if has_slots else Parse.of(got).spans
+    shared = slot_places(got) & slot_places(want) if has_slots and has_slot_labels(want) else slot_places(got)
     sides = [list(_parts(record, shared)) for record in (want, got)]
     return {
         "got": got,
         "want": want,
         "sides": sides,
         "wrong_intent": want["intent"] not in (None, got["intent"]),
-        "wrong_slots": sorted({part.slot for side in sides for part in side if part.slot and part.wrong}),
+        "wrong_slots": sorted({str(slot_type) for slot_type, _, _ in (slot_places(got) | slot_places(want)) - shared}),
     }
 
 
 def _parts(record: Record, right: frozenset[Any]) -> Iterator[Part]:
     position = 0
-    for slot in record["slots"]:
+    for slot in innermost(record):
         slot_type = SlotType.of(slot)
         yield Part(record["text"][position : slot["start"]])
         yield Part(slot["value"], str(slot_type), (slot_type, slot["start"], slot["end"]) not in right)

@@ -5,54 +5,74 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from hf_slu.core.errors import SLUError
-from hf_slu.core.record import Record, SlotType
+from hf_slu.core.record import Record, has_slot_labels, slot_places
+from hf_slu.core.schema import is_out_of_scope
 
 MAIN_SCORES = ("slot_f1", "intent_accuracy", "exact_match")
 
 
 class Parse(NamedTuple):
-    """What is compared of one utterance, be it a record or a row of tags."""
+    """What is compared of one utterance, be it a record or a row of tags. None stands for what is not labeled."""
 
     intent: Hashable | None
-    spans: frozenset[Hashable]
+    spans: frozenset[Hashable] | None
+    in_scope: bool = True
 
     @classmethod
     def of(cls, record: Record) -> "Parse":
-        spans = ((SlotType.of(slot), slot["start"], slot["end"]) for slot in record.get("slots") or [])
-        return cls(record.get("intent"), frozenset(spans))
+        intent, spans = record.get("intent"), slot_places(record) if has_slot_labels(record) else None
+        return cls(intent, spans, record.get("in_scope", True) and not is_out_of_scope(intent))
+
+    @classmethod
+    def of_reference(cls, record: Record) -> "Parse":
+        """Only its intent says whether a reference is in scope, even if it is a corrected prediction."""
+        return cls.of({**record, "in_scope": True})
+
+
+Pair = tuple[Parse, Parse]  # a prediction and its reference
 
 
 def score(predictions: Iterable[Record], references: Iterable[Record]) -> dict[str, float]:
     """Score records. A slot is right when its name, role, group and both offsets are."""
-    return score_parses([Parse.of(row) for row in predictions], [Parse.of(row) for row in references])
+    return score_pairs(pair_up(list(map(Parse.of, predictions)), list(map(Parse.of_reference, references))))
 
 
-def score_parses(predictions: Sequence[Parse], references: Sequence[Parse]) -> dict[str, float]:
-    """Return the scores that the references have labels for.
-
-    References with intents and no slot at all say nothing about slots, so those are not scored.
-    """
+def pair_up(predictions: Sequence[Parse], references: Sequence[Parse]) -> list[Pair]:
+    """References with intents and no slot at all say nothing about slots."""
     if not references or len(predictions) != len(references):
         raise SLUError(f"Cannot score {len(predictions)} predictions against {len(references)} references.")
-    pairs = list(zip(predictions, references, strict=True))
-    intents = [(got.intent, want.intent) for got, want in pairs if want.intent is not None]
-    has_slots = not intents or any(want.spans for want in references)
-    exact = sum(is_exact(got, want, has_slots) for got, want in pairs)
-    return {
-        **(_slot_scores(pairs) if has_slots else {}),
-        **(_intent_scores(intents) if intents else {}),
-        "exact_match": _percent(exact, len(pairs)),
-    }
+    if any(want.intent is not None for want in references) and not any(want.spans for want in references):
+        references = [want._replace(spans=None) for want in references]
+    return list(zip(predictions, references, strict=True))
 
 
-def is_exact(got: Parse, want: Parse, has_slots: bool) -> bool:
-    return want.intent in (None, got.intent) and (not has_slots or got.spans == want.spans)
+def score_pairs(pairs: Sequence[Pair]) -> dict[str, float]:
+    """Return the scores that the references have labels for. Only `accuracy_with_scope` looks at flags."""
+    inside = [(got, want) for got, want in pairs if want.in_scope]
+    scores = {}
+    if spans := [(got.spans or frozenset(), want.spans) for got, want in inside if want.spans is not None]:
+        scores |= _slot_scores(spans)
+    if intents := [(got.intent, want.intent) for got, want in inside if want.intent is not None]:
+        scores |= _intent_scores(intents)
+    if inside:
+        scores["exact_match"] = _percent(sum(is_exact(*pair) for pair in inside), len(inside))
+    if len(inside) < len(pairs):
+        scores["accuracy_with_scope"] = _percent(sum(is_right_with_scope(*pair) for pair in pairs), len(pairs))
+    return scores
 
 
-def _slot_scores(pairs: Sequence[tuple[Parse, Parse]]) -> dict[str, float]:
-    hits = sum(len(got.spans & want.spans) for got, want in pairs)
-    predicted = sum(len(got.spans) for got, _ in pairs)
-    expected = sum(len(want.spans) for _, want in pairs)
+def is_exact(got: Parse, want: Parse) -> bool:
+    return want.intent in (None, got.intent) and want.spans in (None, got.spans)
+
+
+def is_right_with_scope(got: Parse, want: Parse) -> bool:
+    """A row out of scope must be flagged. Any other must not be, and needs its intent."""
+    return got.in_scope and want.intent in (None, got.intent) if want.in_scope else not got.in_scope
+
+
+def _slot_scores(pairs: Sequence[tuple[frozenset[Hashable], frozenset[Hashable]]]) -> dict[str, float]:
+    hits = sum(len(got & want) for got, want in pairs)
+    predicted, expected = (sum(map(len, side)) for side in zip(*pairs, strict=True))
     return {
         "slot_precision": _percent(hits, predicted),
         "slot_recall": _percent(hits, expected),

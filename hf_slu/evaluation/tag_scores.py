@@ -1,11 +1,13 @@
 """Score tag and intent ids, as `Trainer` collects them."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from hf_slu.parsing.bio import IGNORED, tags_to_chunks
 from hf_slu.parsing.lattice import Lattice
 
-from .scores import Parse, score_parses
+from .scores import Parse, pair_up, score_pairs
 
 Labels = tuple[np.ndarray, np.ndarray]  # `[rows, words]` tags and `[rows]` intents
 
@@ -17,16 +19,22 @@ def best_labels(lattice: Lattice, emissions: np.ndarray, intent_logits: np.ndarr
     return tags, intent_logits.argmax(1) if intent_logits.size else np.full(len(tags), IGNORED)
 
 
-def score_tags(predicted: Labels, expected: Labels) -> dict[str, float]:
+def score_tags(predicted: Labels, expected: Labels, out_of_scope: Collection[int] = ()) -> dict[str, float]:
     """Return the package's scores, and the share of right labels among a row's tags and intent (Gao et al.)."""
     got, want = np.column_stack(predicted), np.column_stack(expected)
     labeled = want != IGNORED
     shares = ((got == want) & labeled).sum(1) / labeled.sum(1).clip(min=1)
-    return score_parses(_parses(predicted), _parses(expected)) | {"token_semantic_accuracy": 100 * float(shares.mean())}
+    scores = score_pairs(pair_up(_parses(predicted, out_of_scope), _parses(expected, out_of_scope)))
+    scores.pop("accuracy_with_scope", None)  # scope is fitted only when training ends
+    return scores | {"token_semantic_accuracy": 100 * float(shares.mean())}
 
 
-def _parses(labels: Labels) -> list[Parse]:
+def _parses(labels: Labels, out_of_scope: Collection[int]) -> list[Parse]:
     return [
-        Parse(None if intent == IGNORED else intent, frozenset(map(tuple, tags_to_chunks(tags))))
+        Parse(
+            None if intent == IGNORED else intent,
+            None if tags[0] == IGNORED else frozenset(map(tuple, tags_to_chunks(tags))),
+            intent not in out_of_scope,
+        )
         for tags, intent in zip(labels[0].tolist(), labels[1].tolist(), strict=True)
     ]

@@ -1,6 +1,7 @@
 """Write a model's card from the run that made it."""
 
 import json
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -10,27 +11,54 @@ from typing import Any
 from huggingface_hub import EvalResult, ModelCardData
 from jinja2 import Environment, FileSystemLoader
 
-CARD_FILE = "README.md"
+CARD_FILE, SECOND_CARD_FILE = "README.md", "MODEL_CARD.md"
 MODEL_PLACEHOLDER = "FOLDER_OR_REPO_ID"
 _TEMPLATES = Path(__file__).with_name("model_cards")
 _METRIC_TYPES = {"slot_f1": "f1", "intent_accuracy": "accuracy", "exact_match": "exact_match"}
 
 
 @dataclass
-class Run:
-    """What a card says of training. `scores` are on `held_out` rows that were not trained on."""
+class RunSummary:
+    """What a card says of training. `scores` are on `held_out` rows, unless `scored_on_training` says otherwise."""
 
     recipe: str
     rows: int
     log_lines: int
     held_out: int = 0
     scores: Mapping[str, float] = field(default_factory=dict)
+    scored_on_training: bool = False
 
 
-def write_card(folder: Path, config: Any, run: Run) -> None:
+def card_file(folder: Path) -> Path:
+    """Return where a folder's card is. Beside a README of the user's, it has another name."""
+    return folder / (SECOND_CARD_FILE if (folder / SECOND_CARD_FILE).exists() else CARD_FILE)
+
+
+def write_card(folder: Path, config: Any, run: RunSummary) -> None:
+    """Replace only a card that no one has edited."""
+    card = _render(config, run).encode()
+    for path in dict.fromkeys([card_file(folder), folder / SECOND_CARD_FILE]):
+        if not path.exists() or _is_unedited(path.read_bytes()):
+            path.write_bytes(card + _seal(card))
+            return
+
+
+def _seal(card: bytes) -> bytes:
+    return b"\n<!-- hf-slu replaces this card when it saves again, unless it has been edited. %08x -->\n" % zlib.crc32(
+        card
+    )
+
+
+def _is_unedited(content: bytes) -> bool:
+    card = content[: -len(_seal(b""))]
+    return content == card + _seal(card)
+
+
+def _render(config: Any, run: RunSummary) -> str:
     scores = {name: round(float(run.scores[name]), 2) for name in _METRIC_TYPES if name in run.scores}
+    rows = ("training", "Training rows") if run.scored_on_training else ("held-out", "Held-out rows")
     results = [
-        EvalResult("token-classification", "held-out", "Held-out rows", _METRIC_TYPES[name], value, metric_name=name)
+        EvalResult("token-classification", *rows, _METRIC_TYPES[name], value, metric_name=name)
         for name, value in scores.items()
     ]
     base_model = getattr(config, "encoder_name", None)
@@ -42,18 +70,17 @@ def write_card(folder: Path, config: Any, run: Run) -> None:
         eval_results=results or None,
     )
     templates = Environment(loader=FileSystemLoader(_TEMPLATES), trim_blocks=True, keep_trailing_newline=True)
-    card = templates.get_template("template.md.jinja").render(
+    return templates.get_template("template.md.jinja").render(
         header=header.to_yaml(),
         family=config.model_type,
         base_model=base_model,
         intents=_as_code(config.intents),
-        slots=_as_code([str(slot_type) for slot_type in config.slot_types]),
+        slots=_as_code([str(slot_type) for slot_type in config.schema.slot_types]),
         run=run,
         scores=scores,
         placeholder=MODEL_PLACEHOLDER,
         version=version("hf-slu"),
     )
-    (folder / CARD_FILE).write_text(card, "utf-8")
 
 
 def _as_code(names: list[str]) -> str:

@@ -3,19 +3,21 @@
 import sys
 import tempfile
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import HfApi
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.folders import CONFIG_FILE, VOCABULARY_FILE
+from hf_slu.core.schema import Schema
 from hf_slu.data.notation.rendering import one_line
 from hf_slu.models.loading import load_checkpoint, without_weight_bars
-from hf_slu.text.features import UNKNOWN_ID, VOCABULARY_FILE, Featurizer
+from hf_slu.models.saving import create_repository
+from hf_slu.text.features import UNKNOWN_ID, Featurizer
 
-from .cards import CARD_FILE, MODEL_PLACEHOLDER
-
-_SHOWN = 200  # entries of each list
+from .cards import CARD_FILE, MODEL_PLACEHOLDER, card_file
 
 
 def push(
@@ -31,7 +33,7 @@ def push(
     The model is saved afresh, so no other file in its folder can go with it.
     """
     loaded, tokenizer = load_checkpoint(model)
-    return publish(loaded, tokenizer, Path(model, CARD_FILE), repo_id, public, token, confirm)
+    return publish(loaded, tokenizer, card_file(Path(model)), repo_id, public, token, confirm)
 
 
 @without_weight_bars()
@@ -49,23 +51,16 @@ def publish(
         folder = Path(name)
         model.save_pretrained(folder)
         tokenizer.save_pretrained(folder)
-        if card.exists():
-            (folder / CARD_FILE).write_bytes(card.read_bytes().replace(MODEL_PLACEHOLDER.encode(), repo_id.encode()))
-        print(
-            f"To {repo_id}, {'public' if public else 'private'}:",
-            *_contents(folder, tokenizer.featurizer),
-            sep="\n",
-            file=sys.stderr,
-        )
+        # A README without a card's header is the user's own notes.
+        if card.exists() and (text := card.read_bytes()).startswith(b"---"):
+            (folder / CARD_FILE).write_bytes(text.replace(MODEL_PLACEHOLDER.encode(), repo_id.encode()))
+        contents = _contents(folder, model.config.schema, tokenizer.featurizer)
+        print(f"To {repo_id}, {'public' if public else 'private'}:", *contents, sep="\n", file=sys.stderr)
         if not confirm():
             return None
-        api = HfApi(token=token)
         try:
-            url = api.create_repo(repo_id, private=not public, exist_ok=True)
-            # The Hub ignores `private` for a repository that exists.
-            if not public and not api.model_info(url.repo_id).private:
-                raise SLUError(f"{repo_id} exists and is public, so nothing was sent. To publish there, use --public.")
-            api.upload_folder(repo_id=url.repo_id, folder_path=folder, **commit)
+            url = create_repository(repo_id, public, token)
+            HfApi(token=token).upload_folder(repo_id=url.repo_id, folder_path=folder, **commit)
         except SLUError:
             raise
         except Exception as error:  # the client's errors share no base class
@@ -76,23 +71,34 @@ def publish(
         return str(url)
 
 
-def _contents(folder: Path, featurizer: Featurizer) -> list[str]:
-    lexicon = featurizer.lexicon
+def _contents(folder: Path, schema: Schema, featurizer: Featurizer) -> list[str]:
+    """List every file, and every piece of the user's text in them."""
+    lexicon, rules = featurizer.lexicon, featurizer.edge_rules
     lists = {
-        "words": list(featurizer.ids)[UNKNOWN_ID + 1 :][::-1],  # rarest first, as those tell the most
-        "lookup values": [value for values in lexicon.values.values() for value in values],
-        "synonyms": [f"{value} = {meaning}" for table in lexicon.synonyms.values() for value, meaning in table.items()],
-        "regexes": [pattern for patterns in lexicon.patterns.values() for pattern in patterns],
+        (CONFIG_FILE, "intents"): schema.intents,
+        (CONFIG_FILE, "slots"): list(map(str, schema.slot_types)),
+        (VOCABULARY_FILE, "words"): list(featurizer.ids)[UNKNOWN_ID + 1 :][::-1],  # the rarest tell the most
+        (VOCABULARY_FILE, "lookup values"): [value for values in lexicon.values.values() for value in values],
+        (VOCABULARY_FILE, "synonyms"): [
+            " = ".join(pair) for table in lexicon.synonyms.values() for pair in table.items()
+        ],
+        (VOCABULARY_FILE, "regexes"): [pattern for patterns in lexicon.patterns.values() for pattern in patterns],
+        (VOCABULARY_FILE, "marks and affixes"): [
+            *chain(*rules.marks.values()),
+            *rules.prefixes,
+            *rules.suffixes,
+            *rules.stems,
+        ],
     }
     code = sorted(path.name for path in folder.glob("*.py"))
-    lines = [
-        f"  {path.name}  {path.stat().st_size:,} bytes" for path in sorted(folder.iterdir()) if path.name not in code
+    files = [path for path in sorted(folder.iterdir()) if path.name not in code]
+    return [
+        *(f"  {path.name}  {path.stat().st_size:,} bytes" for path in files),
+        f"  the model's code: {', '.join(code)}",
+        *(
+            one_line(f"{file} holds {len(entries):,} {what}: {', '.join(entries)}")
+            for (file, what), entries in lists.items()
+            if entries
+        ),
+        f"{VOCABULARY_FILE} holds the checksums of {len(featurizer.labeled_texts):,} labeled utterances.",
     ]
-    lines.append(f"  the model's code: {', '.join(code)}")
-    for what, entries in lists.items():
-        if entries:
-            rest = f", and {len(entries) - _SHOWN:,} more" if len(entries) > _SHOWN else ""
-            lines.append(
-                one_line(f"{VOCABULARY_FILE} holds {len(entries):,} {what}: {', '.join(entries[:_SHOWN])}{rest}")
-            )
-    return lines

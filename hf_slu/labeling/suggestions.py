@@ -5,15 +5,46 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
+from pathlib import Path
+from typing import Any
 
+from hf_slu.core.errors import SLUError
 from hf_slu.core.record import Record, SlotType
+from hf_slu.data.corpus import ReadOptions
+from hf_slu.data.loading import read_corpus
+from hf_slu.data.logs import sample_logs
 from hf_slu.data.record_checks import as_record
+from hf_slu.data.texts import read_texts
+from hf_slu.serving.prediction import load
 from hf_slu.text.fingerprints import Fingerprints
 from hf_slu.text.words import fold, is_punctuation, split_words
 
+MAX_SUGGESTIONS = 5000
+_CANDIDATES = 5000  # lines that are parsed, or ten for each suggestion
 _UNLABELED_WORD = 0.2  # the doubt about a word that no labeled row has, however sure the model is
 _LEFT_AFTER_ONE = 0.35  # of a pattern's worth, once a chosen line has it
 _OFF_TOPIC = 0.3  # a line out of scope may show a missing intent, but is more often noise
+
+
+def suggest(
+    model: Any, logs: Any, count: int, *, labeled: Any = None, options: ReadOptions | None = None
+) -> list[Record]:
+    """Return up to `count` lines of `logs` that are most worth labeling, best first, with the model's guesses.
+
+    Lines that the model was trained on are left out if its folder knows them, and so are those of `labeled`.
+    """
+    if not 0 < count <= MAX_SUGGESTIONS:
+        raise SLUError(f"The number of lines to suggest must be between 1 and {MAX_SUGGESTIONS:,}.")
+    parse = load(model)
+    known = Fingerprints(
+        model if isinstance(model, str | Path) else getattr(getattr(parse, "model", None), "name_or_path", None)
+    )
+    if labeled is not None:
+        known.add(example.record for example in read_corpus(labeled).examples)
+    # Tabs and outer spaces would keep a line from being written as one that can be edited.
+    lines = (" ".join(line.split()) for line in read_texts(logs, options) if not known.has_row({"text": line}))
+    candidates = sample_logs(lines, max(_CANDIDATES, 10 * count))
+    return most_useful(parse(list(filter(parse.parser.featurizer.can_read, candidates))), count, known)
 
 
 def most_useful(records: Sequence[Record], count: int, labeled: Fingerprints) -> list[Record]:
@@ -40,9 +71,18 @@ def most_useful(records: Sequence[Record], count: int, labeled: Fingerprints) ->
         if queue and (entry := (-gain(line), line)) > queue[0]:  # gains only fall, so the others' are upper bounds
             heapq.heappush(queue, entry)
         else:
-            chosen.append(as_record(records[line], "suggestion"))
+            chosen.append(_editable(records[line]))
             covered.update(list(doubts[line]))
     return chosen
+
+
+def _editable(prediction: Record) -> Record:
+    """A canonical form that only repeats its value would go stale when the span is corrected."""
+    row = as_record(prediction, "suggestion")
+    for slot in row["slots"]:
+        if slot.get("canonical") == slot["value"]:
+            del slot["canonical"]
+    return row
 
 
 def _doubts(record: Record, labeled: Fingerprints) -> dict[Hashable, float]:

@@ -8,21 +8,23 @@ from transformers import PreTrainedConfig
 from transformers.utils import CONFIG_NAME
 
 from hf_slu.core.errors import SLUError
-from hf_slu.core.record import SlotType
-from hf_slu.parsing.bio import tag_names
+from hf_slu.core.schema import Schema
+from hf_slu.parsing.bio import tag_count, tag_names
 from hf_slu.text.features import PAD_ID
 
+from .saving import SafeSaving
 from .shipping import ENTRY_MODULE, ship_code, write_auto_map
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-class SLUConfig(PreTrainedConfig):
+class SLUConfig(SafeSaving, PreTrainedConfig):
     """Labels, word features and decoding.
 
     Args:
         intents: The intents' names, in the order of `intent_logits`.
         slots: `{"slot": ..., "role": ..., "group": ...}` for each slot type; the last two are optional.
+        added_intents: The intents that `--out-of-scope` brought. With the two above, this is the `schema`.
         vocab_size: The number of words in the tokenizer.
         embedding_size: The width of a word's vector.
         hidden_size: The width of one direction of an LSTM.
@@ -34,6 +36,7 @@ class SLUConfig(PreTrainedConfig):
         use_crf: Whether tags are learned as sequences, or each on its own.
         decoding: "viterbi" for the best valid BIO sequence, or "argmax" for each word's best tag.
         init_range: If set, new weights are drawn uniformly between its negative and itself.
+        compares_wording: Whether a text's likeness to an intent counts shared words too, and adds to the intent's score.
     """
 
     keys_to_ignore_at_inference = ["losses"]
@@ -43,6 +46,7 @@ class SLUConfig(PreTrainedConfig):
     pad_token_id: int = PAD_ID
     intents: list[str] = field(default_factory=list)
     slots: list[dict[str, str]] = field(default_factory=list)
+    added_intents: list[str] = field(default_factory=list)
     vocab_size: int = 2
     embedding_size: int = 96
     hidden_size: int = 96
@@ -54,6 +58,7 @@ class SLUConfig(PreTrainedConfig):
     use_crf: bool = True
     decoding: str = "viterbi"
     init_range: float | None = None
+    compares_wording: bool = True
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
@@ -62,32 +67,34 @@ class SLUConfig(PreTrainedConfig):
                 f"{FORMAT_VERSION}. Upgrade hf-slu."
             )
         self.check_choice("decoding", "viterbi", "argmax")
+        if self.format_version == 1:  # what else differs is migrated with `words.json`
+            self.compares_wording, self.format_version = False, FORMAT_VERSION
+        kwargs.pop("custom_pipelines", None)  # a saved pipeline of format 1 names code that it lacks
         super().__post_init__(**kwargs)
-        self.add_labels([], [])
+        self.add_labels(Schema())
 
     @property
-    def slot_types(self) -> list[SlotType]:
-        return [SlotType(**slot) for slot in self.slots]
+    def schema(self) -> Schema:
+        return Schema.from_json(vars(self))
 
     @property
     def tag_count(self) -> int:
-        return 2 * len(self.slots) + 1
+        return tag_count(len(self.slots))
 
-    def add_labels(self, intents: list[str], slot_types: list[SlotType]) -> None:
+    def add_labels(self, schema: Schema) -> None:
         """Append the labels that are new; the known ones keep their indices."""
-        self.intents = list(dict.fromkeys([*self.intents, *intents]))
-        merged = dict.fromkeys([*self.slot_types, *slot_types])
-        self.slots = [{key: name for key, name in one._asdict().items() if name is not None} for one in merged]
-        self.id2label = dict(enumerate(tag_names(merged)))
+        merged = self.schema.extended(schema)
+        self.update(merged.to_json())
+        self.id2label = dict(enumerate(tag_names(merged.slot_types)))
         self.label2id = {name: index for index, name in self.id2label.items()}
 
-    def save_pretrained(self, save_directory: str | Path, **kwargs: Any) -> None:
-        super().save_pretrained(save_directory, **kwargs)
+    def _write_files(self, folder: Path, *args: Any, **kwargs: Any) -> None:
+        super()._write_files(folder, *args, **kwargs)
         config_class = f"{ENTRY_MODULE}.{type(self).__name__}"
         model_class = config_class.removesuffix("Config") + "Model"
         auto_map = {"AutoConfig": config_class} | dict.fromkeys(self.auto_classes, model_class)
-        write_auto_map(Path(save_directory, CONFIG_NAME), auto_map)
-        ship_code(Path(save_directory))
+        write_auto_map(folder / CONFIG_NAME, auto_map)
+        ship_code(folder)
 
     def check_choice(self, name: str, *choices: Any) -> None:
         if getattr(self, name) not in choices:

@@ -10,7 +10,8 @@ from .batch import Batch
 from .beam_search import EDGE, State, beam_search, sample
 from .latents import DirichletLatent, Draw, VariationalConfig
 from .layers import BiLSTM, WordFeatures, masked_max, run_lstm
-from .modeling import SLUOutput, SLUPreTrainedModel, summed_cross_entropy
+from .modeling import SLUOutput, SLUPreTrainedModel
+from .tasks import summed_cross_entropy
 
 
 class DVAEConfig(VariationalConfig):
@@ -75,13 +76,11 @@ class DVAEModel(SLUPreTrainedModel):
             losses["kl"] = self.config.kl_weight_at(self.progress) * kl.mean()
         intent_logits, logits = self._intent_logits(code, batch.input_ids, batch.mask), None
         if batch.labels is not None:
-            tags = self.known_only(batch.labels, self.config.tag_count)
-            previous = nn.functional.pad(tags[:, :-1].clamp(min=0), (1, 0))
+            previous = nn.functional.pad(batch.labels[:, :-1].clamp(0, self.config.tag_count - 1), (1, 0))
             logits = self.tag_head(self.drop(run_lstm(self.tag_decoder, self._inputs(code, batch.input_ids, previous))))
-            losses["slot"] = summed_cross_entropy(logits, tags)
+            losses["slot"] = self.slot_task.loss(logits, batch.labels)
         if batch.intent_labels is not None:
-            intents = self.known_only(batch.intent_labels, len(self.config.intents))
-            losses["intent"] = summed_cross_entropy(intent_logits, intents)
+            losses["intent"] = self.intent_task.loss(intent_logits, batch.intent_labels)
         return SLUOutput(logits=logits, intent_logits=intent_logits, losses=losses)
 
     def word_logits(self, code: Tensor, words: Tensor) -> Tensor:

@@ -37,15 +37,19 @@ def choose_encoder(texts: Sequence[str], has_slots: bool) -> str:
 
 def is_english(texts: Sequence[str]) -> bool:
     """English has few words beyond ASCII, and either its small words or words that its encoder knows whole."""
-    utterances = [[word for word in folded_words(text) if word.isalpha()] for text in texts]
-    words = [word for utterance in utterances for word in utterance]
+    words = [word for text in texts for word in folded_words(text) if word.isalpha()]
     if sum(not word.isascii() for word in words) > 0.04 * len(words):
         return False
-    if sum(any(map(_ENGLISH_MARKERS.fullmatch, utterance)) for utterance in utterances) >= 0.6 * len(utterances):
+    if english_share(texts) >= 0.6:
         return True
     known = _from_hub(AutoTokenizer, ENGLISH).get_vocab()
     long_words = [word for word in words if len(word) > 3]
     return sum(word in known for word in long_words) >= 0.75 * len(long_words)
+
+
+def english_share(texts: Sequence[str]) -> float:
+    """The share of the texts that have a common English word."""
+    return sum(any(map(_ENGLISH_MARKERS.fullmatch, folded_words(text))) for text in texts) / len(texts)
 
 
 def load_encoder(name: str) -> Encoder:

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor, nn
 
 from hf_slu.core.record import SlotType
-from hf_slu.parsing.calibration import Calibration
 
 from .configuration import SLUConfig
 
@@ -50,7 +49,7 @@ class SLUHeads(nn.Module):
 
     def __init__(self, config: SLUConfig, word_size: int, utterance_size: int) -> None:
         super().__init__()
-        self.slot_types = tuple(config.slot_types)
+        self.slot_types = tuple(config.schema.slot_types)
         self.slot_parts = nn.Linear(word_size, _tag_parts(self.slot_types).shape[1])
         self.intent = nn.Linear(utterance_size, max(len(config.intents), 1))  # no layer may be empty
         self.intent_count = len(config.intents)
@@ -86,29 +85,3 @@ class SlotPrior(nn.Module):
         plausibility = torch.where(self.mentions > 0, 1.0, novelty[:, None])
         of_tags = nn.functional.pad(torch.stack([plausibility, plausibility], 2).flatten(1), (1, 0), value=1.0)
         return (intents @ of_tags).log()[:, None]
-
-
-class Trust(nn.Module):
-    """What is fitted to a trained model: the direction of each intent's utterances, and the `Calibration`.
-
-    Both are buffers, so that checkpoints carry them along with the weights that they belong to.
-    """
-
-    directions: Tensor
-    numbers: Tensor
-
-    def __init__(self, config: SLUConfig, utterance_size: int) -> None:
-        super().__init__()
-        self.register_buffer("directions", torch.zeros(max(len(config.intents), 1), utterance_size))
-        self.register_buffer("numbers", torch.tensor(Calibration()))
-
-    @property
-    def calibration(self) -> Calibration:
-        return Calibration(*self.numbers.tolist())
-
-    def change(self, **numbers: float) -> None:
-        self.numbers.copy_(torch.tensor(self.calibration._replace(**numbers)))
-
-    def forward(self, utterances: Tensor) -> Tensor:
-        """Return each row's closeness: its cosine to the nearest intent."""
-        return (utterances @ self.directions.T).amax(1) / utterances.norm(dim=1).clamp(min=1e-6)

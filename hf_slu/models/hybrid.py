@@ -10,9 +10,10 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PreTrainedModel
 
 from .batch import Batch
-from .heads import Scores, SLUHeads, Trust
+from .heads import Scores, SLUHeads
 from .layers import dropout, masked_mean, pool_pieces
 from .modeling import SUPERVISED, Phase, SLUOutput
+from .scope_head import Trust
 from .shared_private import SharedPrivateConfig, SharedPrivateModel
 
 TAGGER_ONLY = "tagger_only"
@@ -78,17 +79,18 @@ class HybridModel(SharedPrivateModel):
         self.encoder.get_input_embeddings().requires_grad_(False)
 
     @contextlib.contextmanager
-    def lower_half_frozen(self) -> Iterator[None]:
+    def lower_half_frozen(self, frozen: bool = True) -> Iterator[None]:
         """Train only the encoder's upper layers, which saves a third of a step."""
         count = getattr(self.encoder.config, "num_hidden_layers", 0)
         stacks = [part for part in self.encoder.modules() if isinstance(part, nn.ModuleList) and len(part) == count]
         below = nn.ModuleList([getattr(self.encoder, "embeddings", nn.Identity())])
         below.extend(stacks[0][: count // 2] if stacks else ())
-        frozen = [parameter.requires_grad_(False) for parameter in below.parameters() if parameter.requires_grad]
+        self.freeze_pieces()
+        held = [one.requires_grad_(False) for one in below.parameters() if frozen and one.requires_grad]
         try:
             yield
         finally:
-            for parameter in frozen:
+            for parameter in held:
                 parameter.requires_grad_()
 
     def phases(self) -> list[Phase]:
@@ -112,8 +114,12 @@ class HybridModel(SharedPrivateModel):
         intents = torch.lerp(encoder.intents, tagger.intents, self.config.tagger_intent_weight)
         return Scores(tags, intents, encoder.utterances)
 
+    @property
+    def piece_table(self) -> Tensor:
+        return self.encoder.get_input_embeddings().weight.detach()
+
     def word_vectors(self, batch: Batch, drop_words: bool = False) -> Tensor:
-        return self.embeddings(batch, drop_words, self.encoder.get_input_embeddings().weight.detach())
+        return self.embeddings(batch, drop_words, self.piece_table)
 
     def encoder_scores(self, batch: Batch) -> Scores:
         owned, piece_ids = batch.piece_owners(), batch.piece_ids

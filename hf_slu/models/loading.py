@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
 from safetensors import SafetensorError
@@ -10,11 +11,23 @@ from transformers import AutoConfig
 from transformers.utils.logging import set_tqdm_hook
 
 from hf_slu.core.errors import SLUError, first_line
-from hf_slu.text.features import GRAPH_FILE
+from hf_slu.core.folders import CONFIG_FILE, is_export
+from hf_slu.text.features import Featurizer
 
-from .modeling import SLUPredictor, SLUPreTrainedModel
+from .modeling import SLUPredictor
 from .registration import MODELS
 from .tokenization import SLUTokenizer
+
+
+class Checkpoint(NamedTuple):
+    """A model and its tokenizer."""
+
+    model: Any
+    tokenizer: SLUTokenizer
+
+    @property
+    def featurizer(self) -> Featurizer:
+        return self.tokenizer.featurizer
 
 
 @contextlib.contextmanager
@@ -28,13 +41,13 @@ def without_weight_bars() -> Iterator[None]:
 
 
 @without_weight_bars()
-def load_checkpoint(name: str | Path) -> tuple[SLUPreTrainedModel, SLUTokenizer]:
+def load_checkpoint(name: str | Path) -> Checkpoint:
     """Load a folder or a Hub id. No code or pickle in it is run."""
     if not Path(name).exists() and (isinstance(name, Path) or name.count("/") != 1 or name.startswith((".", "/"))):
         raise SLUError(f"{name}: there is no such model folder. A model on the Hub is named as owner/name.")
-    if Path(name, GRAPH_FILE).exists():
+    if is_export(name):
         raise SLUError(f"{name} is an exported model, which can only predict. Give the one that it was made from.")
-    if Path(name).exists() and not Path(name, "config.json").exists():
+    if Path(name).exists() and not Path(name, CONFIG_FILE).exists():
         raise SLUError(f"{name} is not a model folder: it has no config.json. If training was cut short, use --resume.")
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
@@ -54,11 +67,11 @@ def load_checkpoint(name: str | Path) -> tuple[SLUPreTrainedModel, SLUTokenizer]
         raise SLUError(
             f"The files of the model {name} do not belong together, or one is missing. Copy it again, whole."
         )
-    return model, tokenizer
+    return Checkpoint(model, tokenizer)
 
 
-def load_predictor(name: str | Path) -> tuple[SLUPredictor, SLUTokenizer]:
+def load_predictor(name: str | Path) -> Checkpoint:
     model, tokenizer = load_checkpoint(name)
     if not isinstance(model, SLUPredictor):
         raise SLUError(f"{name} is a generator, and this needs a model that predicts intents and slots.")
-    return model, tokenizer
+    return Checkpoint(model, tokenizer)

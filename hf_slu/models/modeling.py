@@ -1,30 +1,37 @@
 """What all models share: inputs, update phases, growth, and for predictors the loss and decoder."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 from transformers import initialization as init
-from transformers.utils import ModelOutput
+from transformers.utils import CONFIG_NAME, ModelOutput
 
-from hf_slu.core.record import Record, SlotType
-from hf_slu.parsing.bio import IGNORED, allowed_transitions
+from hf_slu.core.record import Record, SlotType, has_slot_labels, real_rows
+from hf_slu.core.schema import Schema
+from hf_slu.parsing.bio import allowed_transitions
 from hf_slu.parsing.decoder import Decoder
 from hf_slu.parsing.parser import Parser
 from hf_slu.text.features import Featurizer
+from hf_slu.text.fingerprints import identity
 
 from .batch import Batch
 from .configuration import SLUConfig
 from .crf import CRF
-from .heads import Scores, SlotPrior, Trust
+from .heads import Scores, SlotPrior
 from .layers import dropout
-from .shipping import PrivateByDefault
+from .saving import SafeSaving
+from .scope_head import Trust
+from .tasks import IntentTask, SlotTask
 
 SUPERVISED = "supervised"
+_LIKENESS_WEIGHT = 8.0  # nats; a trained head leans on a few words, and likeness to the rows steadies it
 
 
 class Phase(NamedTuple):
@@ -62,7 +69,7 @@ class SLUOutput(ModelOutput):
     losses: dict[str, Tensor] | None = None
 
 
-class SLUPreTrainedModel(PrivateByDefault, PreTrainedModel):
+class SLUPreTrainedModel(SafeSaving, PreTrainedModel):
     """A model that `SLUTrainer` can train. Every loss is summed over a row and averaged over rows."""
 
     config: SLUConfig
@@ -95,23 +102,41 @@ class SLUPreTrainedModel(PrivateByDefault, PreTrainedModel):
         loss = torch.stack(list(output.losses.values())).sum() if output.losses else None
         return SLUOutput(loss, output.logits, output.intent_logits, output.emissions, output.losses or None)
 
+    def lower_half_frozen(self, frozen: bool = True) -> AbstractContextManager[None]:
+        """Only a model with an encoder has layers to freeze."""
+        return nullcontext()
+
     def drop(self, values: Tensor) -> Tensor:
         return dropout(values, self.config.dropout, self.training)
 
-    def adapt_to(self, rows: Sequence[Record], vocab_size: int) -> None:
-        """Make room for the rows' labels and for new words. All that was learned stays."""
+    def adapt_to(self, rows: Sequence[Record], vocab_size: int, schema: Schema | None = None) -> None:
+        """Make room for the labels of `schema`, or else of the rows, and for new words. All that was learned stays."""
         config = self.config
         before = (config.vocab_size, len(config.intents), len(config.slots))
         config.vocab_size = vocab_size
-        config.add_labels(*labels_in(rows))
+        config.add_labels(schema or Schema.of(rows))
         if before != (config.vocab_size, len(config.intents), len(config.slots)):
             self._grow()
 
-    @staticmethod
-    def known_only(labels: Tensor, count: int) -> Tensor:
-        """Ignore rows with a label that the model lacks: they can be scored, but have no likelihood."""
-        unknown = labels >= count
-        return labels.masked_fill(unknown.any(1, keepdim=True) if labels.dim() > 1 else unknown, IGNORED)
+    @property
+    def piece_table(self) -> Tensor:
+        """The fixed vectors of the word pieces, in a model that has pieces."""
+        return self.embeddings.piece_table
+
+    @property
+    def intent_task(self) -> IntentTask:
+        return IntentTask(self.config.schema)
+
+    @property
+    def slot_task(self) -> SlotTask:
+        return SlotTask(self.config.schema)
+
+    def _write_files(self, folder: Path, *args: Any, **kwargs: Any) -> None:
+        """safetensors makes a file that only its owner can read. It gets its old mode, or that of any new file."""
+        modes = {path: path.stat().st_mode for path in folder.glob("*.safetensors")}
+        super()._write_files(folder, *args, **kwargs)
+        for path in folder.glob("*.safetensors"):
+            path.chmod(modes.get(path) or (folder / CONFIG_NAME).stat().st_mode)
 
     def _grow(self) -> None:
         """Pad each tensor with zeros to the shape that the config now asks for."""
@@ -168,18 +193,22 @@ class SLUPredictor(SLUPreTrainedModel):
         return self.output(scores, batch, self.supervised_losses(scores, batch))
 
     def output(self, scores: Scores, batch: Batch, losses: dict[str, Tensor]) -> SLUOutput:
-        logits = emissions = scores.tags if self.training else self.emissions(scores)
+        emissions, intents = (scores.tags, scores.intents) if self.training else self.decoder_inputs(scores, batch)[:2]
+        logits = emissions
         if self.crf is not None and not self.training:
             logits = self.crf.log_marginals(emissions, batch.mask)
-        return SLUOutput(logits=logits, intent_logits=scores.intents, emissions=emissions, losses=losses)
+        return SLUOutput(logits=logits, intent_logits=intents, emissions=emissions, losses=losses)
 
     def predictions(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Return what a `Decoder` turns into records. This is all that an exported model computes."""
-        scores = self.scores(batch)
-        return self.emissions(scores), scores.intents, self.trust(scores.utterances)
+        return self.decoder_inputs(self.scores(batch), batch)
 
-    def emissions(self, scores: Scores) -> Tensor:
-        return scores.tags + self.tag_penalties(scores.intents.softmax(1))
+    def decoder_inputs(self, scores: Scores, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """Return the tags' emissions, the intents' logits and each row's closeness to its nearest intent."""
+        likeness, intents = self.trust(scores.utterances, batch), scores.intents
+        if self.config.compares_wording and self.config.intents:
+            intents = intents + _LIKENESS_WEIGHT * likeness
+        return scores.tags + self.tag_penalties(intents.softmax(1)), intents, self.trust.closeness(likeness)
 
     def tag_penalties(self, intents: Tensor) -> Tensor:
         if self.config.intents and self.config.slots and self.config.decoding == "viterbi":
@@ -189,23 +218,17 @@ class SLUPredictor(SLUPreTrainedModel):
     def supervised_losses(self, scores: Scores, batch: Batch, prefix: str = "") -> dict[str, Tensor]:
         losses = {}
         if batch.labels is not None:
-            tags = self.known_only(batch.labels, self.config.tag_count)
-            if self.crf is None:
-                losses[f"{prefix}slot"] = summed_cross_entropy(scores.tags, tags)
-            else:
-                losses[f"{prefix}slot"] = self.crf(scores.tags, tags, tags != IGNORED).mean()
+            losses[f"{prefix}slot"] = self.slot_task.loss(scores.tags, batch.labels, self.crf)
         if batch.intent_labels is not None and self.config.intents:
-            intents = self.known_only(batch.intent_labels, len(self.config.intents))
-            losses[f"{prefix}intent"] = summed_cross_entropy(scores.intents, intents)
+            losses[f"{prefix}intent"] = self.intent_task.loss(scores.intents, batch.intent_labels)
         return losses
 
-    def adapt_to(self, rows: Sequence[Record], vocab_size: int) -> None:
-        super().adapt_to(rows, vocab_size)
-        intents = {intent: index for index, intent in enumerate(self.config.intents)}
-        slot_types = {slot_type: index for index, slot_type in enumerate(self.config.slot_types)}
+    def adapt_to(self, rows: Sequence[Record], vocab_size: int, schema: Schema | None = None) -> None:
+        super().adapt_to(rows, vocab_size, schema)
+        intents, slot_types = self.intent_task.indices, self.slot_task.indices
         mentions, counts = np.zeros(self.slot_prior.mentions.shape), np.zeros(len(intents))
-        for row in {row["text"]: row for row in rows if not row.get("synthetic")}.values():
-            if row["intent"] is not None:
+        for row in {identity(row): row for row in real_rows(rows)}.values():
+            if row["intent"] is not None and has_slot_labels(row):
                 counts[intents[row["intent"]]] += 1
                 for slot in row["slots"]:
                     mentions[intents[row["intent"]], slot_types[SlotType.of(slot)]] += 1
@@ -221,8 +244,8 @@ class SLUPredictor(SLUPreTrainedModel):
             return np.where(allowed_transitions(self.config.tag_count), 0, -np.inf).astype(np.float32)
         return self.crf.transitions().numpy(force=True)
 
-    def record_decoder(self) -> Decoder:
-        return Decoder(self.config.intents, self.config.slot_types, self.transitions(), self.trust.calibration)
+    def record_decoder(self, featurizer: Featurizer) -> Decoder:
+        return Decoder(self.config.schema, featurizer, self.transitions(), self.trust.calibration)
 
     def parser(self, featurizer: Featurizer) -> Parser:
         """Return a parser over the model as it is now. Build a new one after further training."""
@@ -232,16 +255,4 @@ class SLUPredictor(SLUPreTrainedModel):
         def scorer(inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
             return [part.float().numpy(force=True) for part in self.predictions(Batch.of(inputs, device))]
 
-        return Parser(featurizer, scorer, self.record_decoder(), self.batch_words)
-
-
-def labels_in(rows: Sequence[Record]) -> tuple[list[str], list[SlotType]]:
-    """Return the intents and the slot types of the rows, sorted."""
-    intents = {row["intent"] for row in rows if row["intent"] is not None}
-    slot_types = {SlotType.of(slot) for row in rows for slot in row["slots"]}
-    return sorted(intents), sorted(slot_types, key=repr)
-
-
-def summed_cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
-    total = nn.functional.cross_entropy(logits.flatten(0, -2).float(), targets.flatten(), reduction="sum")
-    return total / len(logits)
+        return Parser(scorer, self.record_decoder(featurizer), self.batch_words)

@@ -1,5 +1,6 @@
 """`pipeline("slu")`: texts in, records out."""
 
+from pathlib import Path
 from typing import Any
 
 from transformers import Pipeline
@@ -8,9 +9,12 @@ from hf_slu.core.errors import SLUError
 from hf_slu.parsing.calibration import DEFAULT_SCOPE_THRESHOLD
 
 from .modeling import SLUPredictor
+from .saving import SafeSaving
+
+_UNNEEDED_OPTIONS = {"batch_size", "num_workers", "dtype"}  # `pipeline` may pass these to any pipeline
 
 
-class SLUPipeline(Pipeline):
+class SLUPipeline(SafeSaving, Pipeline):
     """A string gives a record, a list gives a list, and a generator is answered lazily.
 
     An item may also be a record or a data set row with a `text`. Batches are formed by length,
@@ -27,18 +31,26 @@ class SLUPipeline(Pipeline):
         self.parser = self.model.parser(self.tokenizer.featurizer)
         self.scope_threshold = scope_threshold
 
-    def __call__(self, inputs: Any, scope_threshold: float | None = None, **ignored: Any) -> Any:
+    def __call__(self, inputs: Any, scope_threshold: float | None = None, **options: Any) -> Any:
+        self._sanitize_parameters(**options)
         return self._forward(inputs, self.scope_threshold if scope_threshold is None else scope_threshold)
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict, dict, dict]:
+        if unknown := sorted(options.keys() - _UNNEEDED_OPTIONS):
+            raise SLUError(f"This pipeline has no option {', '.join(unknown)}. It takes only scope_threshold.")
+        return {}, {}, {}
 
     def _forward(self, inputs: Any, scope_threshold: float = DEFAULT_SCOPE_THRESHOLD) -> Any:
         return self.parser(inputs, scope_threshold)
 
-    # The parser does the work of these three, as it does for an exported model.
-    def _sanitize_parameters(self, **ignored: Any) -> tuple[dict, dict, dict]:
-        return {}, {}, {}
-
+    # The parser does the work of these two, as it does for an exported model.
     def preprocess(self, inputs: Any) -> Any:
         return inputs
 
     def postprocess(self, records: Any) -> Any:
         return records
+
+    def _write_files(self, folder: Path, *args: Any, **kwargs: Any) -> None:
+        """The stock way adds a `pipeline.py`. The model's own code already registers this class."""
+        self.model.save_pretrained(folder, *args, **kwargs)
+        self.tokenizer.save_pretrained(folder)

@@ -3,8 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from hf_slu.text.features import UNKNOWN_ID
-
 from .batch import Batch
 from .heads import Scores, SLUHeads
 from .latents import DirichletLatent, Draw, VariationalConfig
@@ -99,7 +97,7 @@ class SDVAEModel(SLUPredictor):
         tags = scores.tags.argmax(2)
         tags = tags if batch.labels is None else torch.where(batch.labels >= 0, batch.labels, tags)
         inputs = torch.cat([words.code, utterance.code[:, None].expand_as(words.code), self.written_tags(tags)], 2)
-        targets = batch.input_ids.masked_fill(batch.input_ids >= config.decoder_vocab_size, UNKNOWN_ID)
+        targets = batch.word_classes(config.vocab_size, config.decoder_vocab_size)
         errors = nn.functional.cross_entropy(self.word_decoder(inputs[mask]), targets[mask], reduction="sum")
         weight = config.reconstruction_weight if task == SUPERVISED else 1
         losses[f"{task}_words"] = weight * errors / len(mask)

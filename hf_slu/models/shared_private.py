@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from hf_slu.core.errors import SLUError
-from hf_slu.text.features import PAD_ID, UNKNOWN_ID
+from hf_slu.text.features import PAD_ID
 
 from .batch import Batch
 from .configuration import SLUConfig
@@ -152,7 +152,7 @@ class SharedPrivateModel(SLUPredictor):
 
     def _lm_losses(self, batch: Batch) -> dict[str, Tensor]:
         """Eq. 9 and 10. The padding id stands for both ends of the sentence."""
-        words = batch.input_ids.masked_fill(batch.input_ids >= self.config.lm_vocab_size, UNKNOWN_ID)
+        words = batch.word_classes(self.config.vocab_size, self.config.lm_vocab_size)
         padded = nn.functional.pad(words, (1, 1), value=PAD_ID)
         targets = {"lm_forward": padded[:, 2:], "lm_backward": padded[:, :-2]}
         losses = {}

@@ -38,10 +38,3 @@ def write_auto_map(settings_file: Path, auto_map: dict[str, Any]) -> None:
     """Set it in the saved file. For a class that was loaded remotely, transformers has just written its own."""
     settings = json.loads(settings_file.read_bytes()) | {"auto_map": auto_map}
     settings_file.write_text(json.dumps(settings, indent=2, sort_keys=True) + "\n", "utf-8")
-
-
-class PrivateByDefault:
-    """A vocabulary and labels say much about their data, so a new repository is public only on request."""
-
-    def push_to_hub(self, *args: Any, private: bool | None = None, **kwargs: Any) -> Any:
-        return super().push_to_hub(*args, private=private is not False, **kwargs)  # type: ignore[misc]

@@ -1,6 +1,6 @@
 """The tokenizer that `AutoTokenizer` loads: one token a word, with all else that a model reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +9,15 @@ from transformers import BatchEncoding, PreTrainedTokenizer
 from transformers.tokenization_utils_base import TOKENIZER_CONFIG_FILE
 
 from hf_slu.core.errors import SLUError
-from hf_slu.text.features import PAD, PIECES_FILE, UNKNOWN, UNKNOWN_ID, VOCABULARY_FILE, Featurizer
+from hf_slu.core.folders import PIECES_FILE, VOCABULARY_FILE
+from hf_slu.text.features import PAD, UNKNOWN, Featurizer
+from hf_slu.text.word_files import load_featurizer, save_featurizer
 
-from .shipping import ENTRY_MODULE, PrivateByDefault, write_auto_map
+from .saving import SafeSaving
+from .shipping import ENTRY_MODULE, write_auto_map
 
 
-class SLUTokenizer(PrivateByDefault, PreTrainedTokenizer):
+class SLUTokenizer(SafeSaving, PreTrainedTokenizer):
     """`model(**tokenizer(texts, return_tensors="pt"))` gives one row of `logits` for each word."""
 
     vocab_files_names = {"vocab_file": VOCABULARY_FILE, "pieces_file": PIECES_FILE}
@@ -27,8 +30,8 @@ class SLUTokenizer(PrivateByDefault, PreTrainedTokenizer):
         featurizer: Featurizer | None = None,
         **kwargs: Any,
     ) -> None:
-        self.featurizer = Featurizer.load(vocab_file, pieces_file) if vocab_file else featurizer or Featurizer()
-        self._words = list(self.featurizer.ids)
+        self.featurizer = load_featurizer(vocab_file, pieces_file) if vocab_file else featurizer or Featurizer()
+        self._words: list[str] = []
         super().__init__(**{"pad_token": PAD, "unk_token": UNKNOWN, **kwargs})
 
     def __call__(
@@ -57,12 +60,8 @@ class SLUTokenizer(PrivateByDefault, PreTrainedTokenizer):
         which = 0 if isinstance(text, str) else slice(None)
         return BatchEncoding({name: values[which].tolist() for name, values in inputs.items()})
 
-    def add_words(self, words: Iterable[str]) -> None:
-        self.featurizer.add_words(words)
-        self._words = list(self.featurizer.ids)
-
     def __len__(self) -> int:
-        return len(self._words)
+        return len(self.featurizer.ids)
 
     @property
     def vocab_size(self) -> int:
@@ -75,12 +74,14 @@ class SLUTokenizer(PrivateByDefault, PreTrainedTokenizer):
         return self.featurizer.words(text).forms
 
     def _convert_token_to_id(self, token: str) -> int:
-        return self.featurizer.ids.get(token, UNKNOWN_ID)
+        return self.featurizer.word_id(token)
 
     def _convert_id_to_token(self, index: int) -> str:
+        if len(self._words) != len(self):  # training adds words to the featurizer
+            self._words = list(self.featurizer.ids)
         return self._words[index]
 
     def save_vocabulary(self, save_directory: str, filename_prefix: str | None = None) -> tuple[str, ...]:
         auto_map = {"AutoTokenizer": [f"{ENTRY_MODULE}.{type(self).__name__}", None]}
         write_auto_map(Path(save_directory, TOKENIZER_CONFIG_FILE), auto_map)
-        return tuple(str(path) for path in self.featurizer.save(Path(save_directory)))
+        return tuple(str(path) for path in save_featurizer(self.featurizer, Path(save_directory)))

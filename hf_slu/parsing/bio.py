@@ -6,6 +6,7 @@ leaves all earlier tags in place.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,25 +16,38 @@ from hf_slu.text.words import Span
 IGNORED = -100  # the label that losses and metrics pass over
 
 
+def tag_count(slot_count: int) -> int:
+    return 2 * slot_count + 1
+
+
+def begin_tag(index: int) -> int:
+    """The I tag follows it."""
+    return 2 * index + 1
+
+
 def tag_names(slot_types: Iterable[SlotType]) -> list[str]:
     return ["O"] + [f"{prefix}-{slot_type}" for slot_type in slot_types for prefix in "BI"]
 
 
-def allowed_transitions(tag_count: int) -> np.ndarray:
+def allowed_transitions(count: int) -> np.ndarray:
     """Return `[previous, next]`: whether BIO lets one tag follow the other."""
-    tags = np.arange(tag_count)
+    tags = np.arange(count)
     slot_of = (tags + 1) // 2
     is_inside = (tags > 0) & (tags % 2 == 0)
     return ~is_inside | (slot_of[:, None] == slot_of)
 
 
+def words_within(words: Sequence[Span], start: int, end: int) -> range:
+    """Return the words that a stretch of the text touches."""
+    return range(bisect_right(words, start, key=itemgetter(1)), bisect_left(words, end, key=itemgetter(0)))
+
+
 def place_slots(words: Sequence[Span], slots: Iterable[Slot]) -> list[tuple[Slot, range]]:
     """Pair slots with the words they touch. Of overlapping slots the shortest stays."""
-    starts, ends = [start for start, _ in words], [end for _, end in words]
     taken: set[int] = set()
     placed = []
     for slot in sorted(slots, key=lambda slot: slot["end"] - slot["start"]):
-        covered = range(bisect_right(ends, slot["start"]), bisect_left(starts, slot["end"]))
+        covered = words_within(words, slot["start"], slot["end"])
         if covered and taken.isdisjoint(covered):
             taken.update(covered)
             placed.append((slot, covered))
@@ -44,7 +58,7 @@ def slots_to_tags(words: Sequence[Span], slots: Iterable[Slot], indices: Mapping
     """Tag each word. A type that `indices` lacks gets tags past the known ones."""
     tags = [0] * len(words)
     for slot, covered in place_slots(words, slots):
-        begin = 2 * indices.get(SlotType.of(slot), len(indices)) + 1
+        begin = begin_tag(indices.get(SlotType.of(slot), len(indices)))
         tags[covered.start : covered.stop] = [begin] + [begin + 1] * (len(covered) - 1)
     return tags
 

@@ -1,18 +1,11 @@
-"""Turn a model's raw scores into probabilities that can be trusted. Free of torch."""
+"""Turn a model's raw scores into probabilities that can be trusted."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-OUT_OF_SCOPE = "out_of_scope"
 DEFAULT_SCOPE_THRESHOLD = 0.5
-_OUT_OF_SCOPE_NAMES = {OUT_OF_SCOPE, "oos", "nlu_fallback"}
-
-
-def is_out_of_scope(intent: str | None) -> bool:
-    """Whether rows of this intent are examples of what the model is not for."""
-    return intent is not None and intent.lower() in _OUT_OF_SCOPE_NAMES
 
 
 class Calibration(NamedTuple):
@@ -47,3 +40,7 @@ class Calibration(NamedTuple):
 
     def scope(self, closeness: np.ndarray) -> np.ndarray:
         return 0.5 + 0.5 * np.tanh((closeness - self.scope_edge) / (2 * self.scope_softness), dtype=np.float64)
+
+
+def rounded(probabilities: np.ndarray) -> list:
+    return (np.rint(probabilities * 1e4) / 1e4).tolist()  # several times quicker than `round` on a short array

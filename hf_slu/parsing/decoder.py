@@ -1,103 +1,89 @@
-"""Turn a model's scores into records. Free of torch."""
+"""Turn a batch's scores into records."""
 
-import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from hf_slu.core.record import Record, SlotType
-from hf_slu.text.features import Utterance
+from hf_slu.core.record import Record
+from hf_slu.core.schema import Schema
+from hf_slu.text.features import Featurizer, Utterance
+from hf_slu.text.fingerprints import public_fingerprint
 
-from .bio import tags_to_chunks
-from .calibration import DEFAULT_SCOPE_THRESHOLD, Calibration, is_out_of_scope
-from .lattice import Lattice
+from .calibration import DEFAULT_SCOPE_THRESHOLD, Calibration, rounded
+from .intents import IntentCoder
+from .matcher import Matcher
+from .near_misses import Canonicalizer
+from .slot_edges import mend_edges
+from .slots import SlotCoder
 
-RANKED_INTENTS = 5
 _MIN_GROUP = 10  # rows; fewer do not repay the fixed cost of decoding them apart
+_LABELED_SCOPE_SCORE = 0.99  # the least that the text of a labeled row gets
 
 
 class Decoder:
-    """Without `transitions`, each word takes its best tag."""
-
     def __init__(
         self,
-        intents: Sequence[str],
-        slot_types: Sequence[SlotType],
+        schema: Schema,
+        featurizer: Featurizer,
         transitions: np.ndarray | None,
         calibration: Calibration = Calibration(),  # noqa: B008
     ) -> None:
-        self.intents = intents
-        self.slot_types = slot_types
-        self.lattice = Lattice(np.zeros((2 * len(slot_types) + 1,) * 2) if transitions is None else transitions)
-        self.calibration = calibration
-        self.out_of_scope = [index for index, intent in enumerate(intents) if is_out_of_scope(intent)]
+        self.schema, self.featurizer, self.calibration = schema, featurizer, calibration
+        self.intents, self.slots = IntentCoder(schema, calibration), SlotCoder(schema, transitions, calibration)
+        lexicon = featurizer.lexicon
+        self.matcher = Matcher(lexicon) if lexicon.values or lexicon.patterns else None
+        self.canonical = Canonicalizer(featurizer) if lexicon.values or lexicon.synonyms else None
 
     def records(
         self,
         rows: Sequence[Utterance],
-        logits: np.ndarray,
+        slot_logits: np.ndarray,
         intent_logits: np.ndarray,
         closeness: np.ndarray,
         scope_threshold: float = DEFAULT_SCOPE_THRESHOLD,
     ) -> list[Record]:
         """Decode rows that come longest first."""
-        shares, scope = self.calibration.intents(intent_logits), self.calibration.scope(closeness)
-        if self.out_of_scope:
-            scope *= 1 - shares[:, self.out_of_scope].sum(1)
-        order = (-shares).argsort(1, kind="stable")[:, :RANKED_INTENTS]
-        confidences = _rounded(shares[np.arange(len(rows))[:, None], order])
-        names = self.intents
-        records: list[Record] = [
-            {
-                "text": row.text,
-                "intent": names[indices[0]] if names else None,
-                "slots": [],
-                "confidence": ranked[0] if names else 0.0,
-                "intent_ranking": [
-                    {"intent": names[index], "confidence": share} for index, share in zip(indices, ranked, strict=False)
-                ],
-                "in_scope": score >= scope_threshold,
-                "scope_score": score,
-            }
-            for row, indices, ranked, score in zip(rows, order.tolist(), confidences, _rounded(scope), strict=False)
-        ]
-        if self.slot_types:
-            for group in _by_intent(order):
-                self._add_slots([records[at] for at in group], [rows[at] for at in group], logits.take(group, 0))
+        rankings, on_topic = self.intents.decode(intent_logits)
+        records: list[Record] = []
+        for row, ranking, score in zip(
+            rows, rankings, rounded(self.calibration.scope(closeness) * on_topic), strict=False
+        ):
+            if score < _LABELED_SCOPE_SCORE and public_fingerprint(row.text) in self.featurizer.labeled_texts:
+                score = _LABELED_SCOPE_SCORE
+            records.append(
+                {
+                    "text": row.text,
+                    "intent": ranking[0]["intent"] if ranking else None,
+                    "slots": [],
+                    "confidence": ranking[0]["confidence"] if ranking else 0.0,
+                    "intent_ranking": ranking,
+                    "in_scope": score >= scope_threshold,
+                    "scope_score": score,
+                }
+            )
+        if self.schema.slot_types:
+            for group in _by_intent(records):
+                self._add_slots([records[at] for at in group], [rows[at] for at in group], slot_logits.take(group, 0))
         return records
 
     def _add_slots(self, records: list[Record], rows: Sequence[Utterance], logits: np.ndarray) -> None:
-        found = self.lattice.decode(logits, [len(row.spans) for row in rows])
-        slot_types, calibrated = self.slot_types, self.calibration.slot
-        for record, row, path, at, going_on, ending in zip(records, rows, *found, strict=False):
-            text, spans = row.text, row.spans
-            for index, first, last in tags_to_chunks(path):
-                slot = slot_types[index].at(text, spans[first][0], spans[last][1])
-                within = math.prod(going_on[first:last]) if last > first else 1
-                slot["confidence"] = round(calibrated(at[first] * within * ending[last]), 4)
-                record["slots"].append(slot)
+        lexicon, rules = self.featurizer.lexicon, self.featurizer.edge_rules
+        if self.matcher:
+            for at, row in enumerate(rows):
+                if matches := list(self.matcher.find(row.text)):
+                    logits[at] = self.slots.favor(logits[at], row, matches)
+        for record, slots in zip(records, self.slots.decode(rows, logits), strict=False):
+            record["slots"] = mend_edges(record["text"], slots, rules, lexicon)
+            for slot in record["slots"]:
+                if self.canonical and (canonical := self.canonical(slot["slot"], slot["value"])):
+                    slot["canonical"] = canonical
 
 
-def _by_intent(order: np.ndarray) -> list[list[int]]:
+def _by_intent(records: Sequence[Record]) -> list[list[int]]:
     """Rows of one intent need few slots between them, and decoding costs the square of that number."""
-    if len(order) <= _MIN_GROUP or not order.size:
-        return [list(range(len(order)))]
-    intents = order[:, 0]
-    keys = np.where(np.bincount(intents)[intents] >= _MIN_GROUP, intents, -1)
-    return [(keys == key).nonzero()[0].tolist() for key in set(keys.tolist())]
-
-
-def _rounded(values: np.ndarray) -> list:
-    return (np.rint(values * 1e4) / 1e4).tolist()  # several times quicker than `round` on a short array
-
-
-def empty_record(text: str) -> Record:
-    return {
-        "text": text,
-        "intent": None,
-        "slots": [],
-        "confidence": 0.0,
-        "intent_ranking": [],
-        "in_scope": False,
-        "scope_score": 0.0,
-    }
+    groups = defaultdict(list)
+    for at, record in enumerate(records):
+        groups[record["intent"]].append(at)
+    small = sorted(at for group in groups.values() if len(group) < _MIN_GROUP for at in group)
+    return [group for group in groups.values() if len(group) >= _MIN_GROUP] + [small] * bool(small)

@@ -1,4 +1,4 @@
-"""Text in, records out, around any function that scores a batch. Free of torch."""
+"""Text in, records out, around any function that scores a batch."""
 
 import contextlib
 import gc
@@ -10,48 +10,39 @@ from typing import Any
 import numpy as np
 
 from hf_slu.core.errors import SLUError
-from hf_slu.core.record import Record
-from hf_slu.text.features import Featurizer, Utterance
-from hf_slu.text.lexicon import Matcher
+from hf_slu.core.record import Record, as_rows, empty_prediction
+from hf_slu.text.features import Utterance
 
 from .calibration import DEFAULT_SCOPE_THRESHOLD
-from .decoder import Decoder, empty_record
+from .decoder import Decoder
 
 # From a featurizer's arrays to the tags' emissions, the intent logits and each row's closeness to its nearest intent.
 Scorer = Callable[[dict[str, np.ndarray]], Sequence[np.ndarray]]
 
-_WINDOW = 2048  # texts held at a time: enough for batches of nearly equal length
-_LEXICON_BONUS = 3.0  # nats a word: it settles a doubt, and does not overturn a clear context
+WINDOW = 2048  # texts held at a time: enough for batches of nearly equal length
 
 
 class Parser:
     """Batches texts by length, has them scored, and gives back records in the order of the texts.
 
     A string gives a record, a list gives a list, and a generator is answered lazily. An item may
-    also be a record or a data set row with a `text`.
+    also be a record, or a row of a data set or a DataFrame, with a `text`.
     """
 
-    def __init__(
-        self, featurizer: Featurizer, scorer: Scorer, decoder: Decoder, batch_words: int, pads: bool = True
-    ) -> None:
-        self.featurizer = featurizer
+    def __init__(self, scorer: Scorer, decoder: Decoder, batch_words: int, pads: bool = True) -> None:
+        self.featurizer = decoder.featurizer
         self.scorer = scorer
         self.decoder = decoder
         self.batch_words = batch_words
         self.pads = pads
-        lexicon = featurizer.lexicon
-        self.matcher = Matcher(lexicon) if lexicon.values or lexicon.patterns else None
-        self.begin_tags: dict[str, list[int]] = {}
-        for index, slot_type in enumerate(decoder.slot_types):
-            self.begin_tags.setdefault(slot_type.slot, []).append(2 * index + 1)
 
     def __call__(self, inputs: Any, scope_threshold: float = DEFAULT_SCOPE_THRESHOLD) -> Any:
         """`in_scope` is true where `scope_score` reaches `scope_threshold`."""
         check_scope_threshold(scope_threshold)
         if isinstance(inputs, str | Mapping) or not isinstance(inputs, Iterable):
             row = self.featurizer.read(_text(inputs))
-            return self._parse_batch([row], scope_threshold)[0] if row.spans else empty_record(row.text)
-        utterances = map(self.featurizer.read, map(_text, inputs))
+            return self._parse_batch([row], scope_threshold)[0] if row.spans else empty_prediction(row.text)
+        utterances = map(self.featurizer.read, map(_text, as_rows(inputs)))
         parse_next: Callable[[], list[Record]] = partial(self._parse_window, utterances, scope_threshold)
         if isinstance(inputs, list | tuple):  # then none of the caller's code runs meanwhile
             parse_next = _collector_paused()(parse_next)
@@ -59,31 +50,16 @@ class Parser:
         return records if isinstance(inputs, Iterator) else list(records)
 
     def _parse_window(self, utterances: Iterator[Utterance], scope_threshold: float) -> list[Record]:
-        rows = list(islice(utterances, _WINDOW))
+        rows = list(islice(utterances, WINDOW))
         records: dict[int, Record] = {}
         for chosen in batches_by_size(rows, self.batch_words, self.pads):
             parsed = self._parse_batch([rows[at] for at in chosen], scope_threshold)
             records.update(zip(chosen, parsed, strict=True))
-        return [records.get(at) or empty_record(row.text) for at, row in enumerate(rows)]
+        return [records.get(at) or empty_prediction(row.text) for at, row in enumerate(rows)]
 
     def _parse_batch(self, rows: list[Utterance], scope_threshold: float) -> list[Record]:
         logits, intent_logits, closeness = self.scorer(self.featurizer.batch(rows))
-        if self.matcher:
-            logits = logits + self._lexicon_bonus(self.matcher, rows, logits.shape)
-        records = self.decoder.records(rows, logits, intent_logits, closeness, scope_threshold)
-        if (lexicon := self.featurizer.lexicon).synonyms:
-            for slot in (slot for record in records for slot in record["slots"]):
-                if canonical := lexicon.canonical(slot["slot"], slot["value"]):
-                    slot["canonical"] = canonical
-        return records
-
-    def _lexicon_bonus(self, matcher: Matcher, rows: list[Utterance], shape: tuple[int, ...]) -> np.ndarray:
-        bonus = np.zeros(shape, dtype=np.float32)
-        for index, row in enumerate(rows):
-            for slot, first, last in matcher.find(row.text, row.spans):
-                for begin in self.begin_tags.get(slot, ()):
-                    bonus[index, first, begin] = bonus[index, first + 1 : last + 1, begin + 1] = _LEXICON_BONUS
-        return bonus
+        return self.decoder.records(rows, logits, intent_logits, closeness, scope_threshold)
 
 
 def check_scope_threshold(threshold: float) -> None:

@@ -1,129 +1,141 @@
 """The default recipe: a pretrained encoder beside the shared-private tagger, then self-training on the logs."""
 
-from collections.abc import Sequence
-from typing import Any
+import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from hf_slu.core.record import Record
+from hf_slu.core.record import Record, real_rows
 from hf_slu.models.encoders import choose_encoder, load_encoder
-from hf_slu.models.hybrid import TAGGER_ONLY, HybridModel
+from hf_slu.models.hybrid import TAGGER_ONLY, HybridConfig, HybridModel
 from hf_slu.models.modeling import Phase
+from hf_slu.teaching.noise import noise_for
 from hf_slu.teaching.prototypes import start_from_prototypes
 from hf_slu.teaching.pseudo_labels import label, mixed, surest
 from hf_slu.training import hardware
-from hf_slu.training.calibrator import Calibrator
+from hf_slu.training.inference import score_texts
+from hf_slu.training.scope import unseen_lines
 
-from .plan import BATCH, FEW_ROWS, TAGGER_BATCH, Round, expected_minutes, make_plan
-from .runner import Job, Learner
+from .building import adapt_featurizer, new_checkpoint
+from .fitting import Fit, tagging_only
+from .plan import Plan, Round, make_plan
+from .runner import FINISH, MEASURE, Recipe, Run, Stage, start
 
-_TEXT_BATCH = 64
 _SMALL_ENCODER = 25e6  # weights outside the embeddings
+_BF16_SPEEDUP = 2.3  # of a whole step; its products alone gain twice that
 
 
-def accurate(job: Job) -> Learner:
-    run = _Run(job)
-    plan, calibrator = run.plan, run.calibrator
-    (kept, held_out), references = job.calibration_rows()
-    validation = [] if held_out else references
+def stages(run: Run) -> list[Stage]:
+    data = run.data
+    name = run.encoder or choose_encoder([row["text"] for row in data.rows] + data.logs[:1000], data.has_slots)
+    encoder = load_encoder(name)
+    adapt_featurizer(run, encoder.featurizer, data.schema, reads_logs=True)
+    checkpoint = new_checkpoint(
+        run, HybridModel, encoder.config, encoder.featurizer, data.schema, encoder=encoder.model
+    )
+    lines = len(data.logs) - len(unseen_lines(data.logs))
+    plan = make_plan(len(real_rows(data.rows)), lines, run.settings.effort, run.settings.rounds)
 
-    start_from_prototypes(job, run.learner, kept)
-    run.fit_tagger_and_language_model(kept)
-    run.fit_both("Encoder", plan.encoder_steps, kept, swap=0.5 if len(job.rows) < 2000 else 0.25)
-    job.estimate = calibrator.measure(references)
-    if plan.rounds:
-        calibrator.measure_logs()
-    if plan.catch_up_steps:
-        run.fit_both("Encoder, on all rows", plan.catch_up_steps, job.rows + held_out, swap=0.5)
-        kept, held_out = job.rows, []
-    for number, one in enumerate(plan.rounds, 1):
-        run.self_train(f"Round {number}", one, kept)
-        if not one.closes:
-            continue
-        if held_out:
-            job.estimate = calibrator.measure(held_out)
-        run.close(f"Round {number}: closing", kept, held_out, last=number == len(plan.rounds))
-        kept, held_out = job.rows, []
-    if not plan.rounds:
-        run.close("Closing", kept, held_out, last=True)
-    if job.calibrates:
-        if validation:
-            calibrator.measure(validation)
-        calibrator.finish()
-    return run.learner
+    # Intents alone need only a nudge from where the encoder starts, and large encoders a gentler hand.
+    gentle = not data.has_slots or encoder.model.num_parameters(exclude_embeddings=True) > _SMALL_ENCODER
+    both = Fit(
+        plan.encoder_steps,
+        2e-3 if data.has_slots else 1e-3,
+        plan.batch_size,
+        swap_rate=0.25 + 0.3 * plan.scarcity,
+        phases=tagging_only,
+        trains_encoder=True,
+        arguments={"encoder_learning_rate": 5e-5 if gentle else 1.5e-4},
+    )
+    tagger = Fit(
+        plan.tagger_steps,
+        5e-3,
+        round(plan.batch_size * (2 - plan.scarcity)),
+        swap_rate=0.5,
+        phases=lambda model: [Phase(TAGGER_ONLY), *model.phases()[1:]],
+        arguments={"per_device_text_batch_size": 16 + min(48, lines // 50) * data.has_slots},
+    )
+    return [
+        start(lambda run: checkpoint),
+        Stage("Announcing", partial(_announce, name=name, plan=plan)),
+        Stage("Prototypes", _start_intents),
+        Stage("Noise", add_noise),
+        tagger.titled("Tagger and language model"),
+        both.titled("Encoder"),
+        MEASURE,
+        replace(both, steps=plan.catch_up_steps, rows=_with_late_rows_twice, selects=not plan.rounds).titled(
+            "Encoder, on all rows"
+        ),
+        *(stage for number, one in enumerate(plan.rounds, 1) for stage in _round(number, one, both, plan)),
+        FINISH,
+    ]
 
 
-class _Run:
-    """The model, and the stages that it goes through."""
+def _round(number: int, size: Round, both: Fit, plan: Plan) -> list[Stage]:
+    on_taught = replace(both, steps=size.steps, rows=_taught_and_labeled, swap_rate=0.3 + 0.55 * plan.scarcity)
+    tagger = Fit(2 * size.steps, 4e-3, 32, on_taught.swap_rate, _taught_and_labeled, lambda model: [Phase(TAGGER_ONLY)])
+    # The model's own labels carry its mistakes, so the real ones have the last word.
+    closing = replace(
+        both,
+        steps=size.closing_steps,
+        learning_rate=both.learning_rate / 2,
+        swap_rate=0.3,
+        selects=number == len(plan.rounds),
+        arguments={"encoder_learning_rate": both.arguments["encoder_learning_rate"] / 2},
+    )
+    return [
+        Stage(f"Round {number}: labeling", partial(_label_logs, lines=size.lines)),
+        tagger.titled(f"Round {number}: tagger"),
+        replace(on_taught, frozen_lower_half=True).titled(f"Round {number}: encoder"),
+        closing.titled(f"Round {number}: closing"),
+    ]
 
-    def __init__(self, job: Job) -> None:
-        name = job.encoder or choose_encoder([row["text"] for row in job.rows] + job.logs[:1000], job.has_slots)
-        encoder = load_encoder(name)
-        self.job, self.plan = job, make_plan(job)
-        self.learner = job.new_learner(
-            HybridModel, encoder.config, log_words=True, featurizer=encoder.featurizer, encoder=encoder.model
-        )
-        self.model = self.learner.model
-        self.calibrator = Calibrator(self.model, encoder.featurizer, job.rows, job.logs)
-        machine = hardware.describe(self.model.device, job.uses_bf16(self.learner), job.processes.num_processes)
-        job.say(f"Recipe accurate. Encoder {name}, on {machine}. Rounds of self-training: {len(self.plan.rounds)}.")
-        job.say(f"Expect about {expected_minutes(job, self.learner, self.plan)} min.")
 
-    def fit_tagger_and_language_model(self, rows: Sequence[Record]) -> None:
-        job = self.job
-        job.fit(
-            self.learner,
-            "Tagger and language model",
-            self.plan.tagger_steps,
-            rows,
-            [Phase(TAGGER_ONLY), *self.model.phases()[1:]],
-            learning_rate=5e-3,
-            per_device_train_batch_size=TAGGER_BATCH if len(job.rows) > 500 else BATCH,
-            per_device_text_batch_size=_TEXT_BATCH if job.logs and job.has_slots else BATCH,
-            value_swap_rate=0.5,
-        )
+def add_noise(run: Run) -> None:
+    run.edits = noise_for(run.checkpoint, run.data.rows, run.data.logs, run.settings.noise)
 
-    def fit_both(
-        self, title: str, steps: int, rows: Sequence[Record], swap: float, pace: float = 1, **options: Any
-    ) -> None:
-        # Intents alone need only a nudge from where the encoder starts, and large encoders a gentler hand.
-        gentle = not self.job.has_slots or self.model.encoder.num_parameters(exclude_embeddings=True) > _SMALL_ENCODER
-        self.job.fit(
-            self.learner,
-            title,
-            steps,
-            rows,
-            self.model.phases()[:1],
-            learning_rate=pace * (2e-3 if self.job.has_slots else 1e-3),
-            encoder_learning_rate=pace * (5e-5 if gentle else 1.5e-4),
-            per_device_train_batch_size=self.plan.encoder_batch,
-            value_swap_rate=swap,
-            bf16=self.job.uses_bf16(self.learner),
-            **options,
-        )
 
-    def self_train(self, title: str, size: Round, labeled: Sequence[Record]) -> None:
-        job = self.job
-        # Teaching off-topic lines would put them in scope, and their words among the slots' values.
-        readings = self.calibrator.on_topic(job.read(self.learner, job.logs[size.lines], f"{title}: labeling"))
-        rows = mixed(surest(label(self.learner, readings, labeled)), labeled)
-        swap = 0.75 if len(job.rows) <= FEW_ROWS else 0.35
-        job.fit(
-            self.learner,
-            f"{title}: tagger",
-            size.tagger_steps,
-            rows,
-            [Phase(TAGGER_ONLY)],
-            learning_rate=4e-3,
-            per_device_train_batch_size=TAGGER_BATCH,
-            value_swap_rate=swap,
-        )
-        with self.model.lower_half_frozen():
-            self.fit_both(f"{title}: encoder", size.encoder_steps, rows, swap)
+def _start_intents(run: Run) -> None:
+    start_from_prototypes(run.checkpoint, run.rows)
 
-    def close(self, title: str, kept: list[Record], held_out: list[Record], last: bool) -> None:
-        """The model's own labels carry its mistakes, so the real ones have the last word. Held-out ones catch up."""
-        steps = self.plan.closing_steps
-        room = max(steps * self.plan.encoder_batch - 2 * len(held_out), 1)
-        rows = 2 * held_out + [kept[at] for at in sorted(set(np.linspace(0, len(kept) - 1, room, dtype=int)))]
-        self.fit_both(title, steps, rows, swap=0.3, pace=0.5, select=last)
+
+def _label_logs(run: Run, lines: slice) -> None:
+    with run.labeling_precision():
+        scored = score_texts(run.checkpoint, run.data.logs[lines], run.bar_title)
+    if run.calibrator:  # teaching off-topic lines would put them in scope, and their words among the slots' values
+        scored = run.calibrator.scope.on_topic(scored, run.rows)
+    run.taught = surest(label(run.checkpoint, scored, real_rows(run.rows)))
+
+
+def _taught_and_labeled(run: Run) -> list[Record]:
+    return mixed(run.taught, run.rows)
+
+
+def _with_late_rows_twice(run: Run) -> list[Record]:
+    return run.rows + run.late_rows
+
+
+def _announce(run: Run, name: str, plan: Plan) -> None:
+    machine = hardware.describe(run.checkpoint.model.device, run.uses_bf16)
+    run.say(f"Recipe accurate. Encoder {name}, on {machine}. Rounds of self-training: {len(plan.rounds)}.")
+    run.say(f"Expect about {_expected_minutes(run, plan)} min.")
+
+
+def _expected_minutes(run: Run, plan: Plan) -> int:
+    """Count the arithmetic, time a little of it, and add a fixed cost for each step and line."""
+    (model, _), rows = run.checkpoint, run.data.rows
+    sample = [run.checkpoint.featurizer.read(row["text"]) for row in rows[:: max(1, len(rows) // 200)]]
+    pieces, words = np.mean([(row.size, len(row.spans)) for row in sample], 0)
+    whole_steps = plan.encoder_steps + plan.catch_up_steps + sum(one.closing_steps for one in plan.rounds)
+    round_steps = sum(one.steps for one in plan.rounds)
+    lines = sum(len(run.data.logs[one.lines]) for one in plan.rounds) + len(unseen_lines(run.data.logs))
+    passes = plan.batch_size * (3 * whole_steps + 2 * round_steps) + lines
+    tagger_steps = 4 * plan.tagger_steps + 2 * round_steps  # the first ones also train the language model
+    encoder = 2.6 * model.encoder.num_parameters(exclude_embeddings=True) * pieces * passes
+    arithmetic = encoder / (_BF16_SPEEDUP if run.uses_bf16 else 1) + 1.3e8 * words * tagger_steps
+    overhead = 0.04 * (whole_steps + round_steps) + 0.008 * tagger_steps + 0.002 * lines
+    return math.ceil((arithmetic / hardware.measure_flops(model.device) + overhead) / 60)
+
+
+RECIPE = Recipe(stages, ("effort", "rounds", "noise"), [HybridConfig])

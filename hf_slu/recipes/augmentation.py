@@ -3,6 +3,8 @@
 import random
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +12,19 @@ from hf_slu.core.errors import SLUError
 from hf_slu.core.record import Record
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.edits.swapping import ValueSwapper
-from hf_slu.models.dvae import DVAEModel
-from hf_slu.models.loading import load_checkpoint, without_weight_bars
+from hf_slu.data.splitting import for_calibration
+from hf_slu.models.dvae import DVAEConfig, DVAEModel
+from hf_slu.models.loading import Checkpoint, load_checkpoint, without_weight_bars
 from hf_slu.teaching.generation import RowWriter
-from hf_slu.text.words import wording
+from hf_slu.text.fingerprints import identity
+from hf_slu.text.lexicon_fitting import fit_lexicon
 from hf_slu.training.progress import progress_bar
 
-from .runner import Job, Learner
+from .building import new_recurrent_checkpoint
+from .fitting import Fit
+from .runner import Run, Stage, run_stages, start
 from .settings import Settings
-from .training_data import take_in
+from .training_data import read_training_data
 
 Writer = Callable[[Sequence[Record], random.Random], Iterable[Record]]
 
@@ -51,61 +57,78 @@ def augment(
         intents: Write rows of these intents alone, in equal shares.
         settings: As for `train`, and `beams` and `temperature`.
     """
-    intake = take_in(data, None, None, lexicons, options or ReadOptions())
+    parsed_settings = Settings.parse(settings, ("beams", "temperature", "word_vectors"), [DVAEConfig])
+    read = read_training_data(data, options or ReadOptions(), lexicons)
     with tempfile.TemporaryDirectory() as folder:
-        job = Job(**vars(intake), folder=Path(folder), seed=seed, settings=Settings(settings), progress=progress)
-        return new_rows(job, method, count, intents, generator)
+        run = Run(read, parsed_settings, Path(folder), seed, progress=progress)
+        return _new_rows(run, method, count, intents, generator)
 
 
-def new_rows(
-    job: Job, method: str, count: int, intents: Sequence[str] = (), saved: str | Path | None = None
+def augmenting(method: str, count: int) -> Stage:
+    """The stage that adds such rows to a run's data."""
+
+    def action(run: Run) -> None:
+        data = run.data
+        # Variations of the rows that will be held out would give them away.
+        sources = for_calibration(data.rows, data.validation)[0].kept if run.settings.calibrate else data.rows
+        own = replace(data, rows=sources, logs=[])
+        helper = Run(own, Settings(), run.folder / "augment", run.seed, progress=run.progress)
+        data.rows = data.rows + _new_rows(helper, method, count)
+
+    return Stage("Augmenting", action)
+
+
+def _new_rows(
+    run: Run, method: str, count: int, intents: Sequence[str] = (), saved: str | Path | None = None
 ) -> list[Record]:
     if method not in METHODS:
         raise SLUError(f"There is no augmentation method {method!r}. Choose from {', '.join(METHODS)}.")
     if not 0 < count <= MAX_COUNT:
         raise SLUError(f"The number of rows to write must be between 1 and {MAX_COUNT:,}.")
-    if unknown := set(intents) - {row["intent"] for row in job.rows}:
+    if unknown := set(intents) - set(run.data.schema.intents):
         raise SLUError(f"The data has no intent {', '.join(map(repr, sorted(unknown)))}.")
-    write = _writer(job, method, saved)
-    seen = {wording(row["text"]) for row in job.rows + job.validation}
-    generator = random.Random(job.seed)
+    write = _writer(run, method, saved)
+    seen = {identity(row) for row in run.data.rows + run.data.validation}
+    generator = random.Random(run.seed)
     rows: list[Record] = []
-    groups = [[row for row in job.rows if row["intent"] == intent] for intent in dict.fromkeys(intents)] or [job.rows]
-    with progress_bar("Writing rows", count, "row", job.progress) as bar:
+    real = run.data.rows
+    groups = [[row for row in real if row["intent"] == intent] for intent in dict.fromkeys(intents)] or [real]
+    with progress_bar("Writing rows", count, "row", run.progress) as bar:
         for done, sources in enumerate(sorted(groups, key=len)):  # larger intents make up for smaller ones
             wanted = (count - len(rows)) // (len(groups) - done)
             for row in _new_among(write, sources, wanted, seen, generator):
                 rows.append(row)
                 bar.update()
     if len(rows) < count:
-        job.say(f"Found only {len(rows):,} new rows of the {count:,} asked for: the data has no more variety to give.")
+        run.say(f"Found only {len(rows):,} new rows of the {count:,} asked for: the data has no more variety to give.")
     return rows
 
 
-def train_generator(job: Job, config: dict[str, Any]) -> Learner:
-    learner = job.new_recurrent_learner(DVAEModel, config, log_words=False)
-    steps = min(max(2 * len(job.rows), 1600), 4000)
-    batch_size = 16 if len(job.rows) < 1000 else 32
-    # Swapping keeps a decoder of few rows from learning each value as a part of its one sentence.
-    job.fit(
-        learner, "Generator", steps, learning_rate=5e-3, per_device_train_batch_size=batch_size, value_swap_rate=0.75
-    )
-    return learner
-
-
-def _writer(job: Job, method: str, saved: str | Path | None) -> Writer:
+def _writer(run: Run, method: str, saved: str | Path | None) -> Writer:
+    rows, settings = run.data.rows, run.settings
     if method == "swap" and not saved:
-        swap = ValueSwapper(job.rows, job.settings.get("value_swap_rate", 0.75), job.lexicon)
-        job.settings.check_all_taken()
+        swap = ValueSwapper(
+            rows, settings.overrides.get("value_swap_rate", 0.75), fit_lexicon(run.data.lexicon, rows)[0]
+        )
         return lambda sources, generator: [swap(row, generator) for row in sources]
-    beams, temperature = job.settings.get("beams", 0), job.settings.get("temperature", 0.9)
-    if not temperature or temperature < 0:
-        raise SLUError("temperature must be above 0.")
-    learner = Learner(*load_checkpoint(saved)) if saved else train_generator(job, GENERATORS[method])
-    job.settings.check_all_taken()
-    if not isinstance(learner.model, DVAEModel):
+    if saved:
+        run.checkpoint = load_checkpoint(saved)
+    else:
+        # Swapping keeps a decoder of few rows from learning each value as a part of its one sentence.
+        fit = Fit(min(max(2 * len(rows), 1600), 4000), 5e-3, min(max(len(rows) // 32, 16), 32), swap_rate=0.75)
+        make = partial(_new_generator, config=GENERATORS[method])
+        run_stages(run, [start(make, holds_out=False), fit.titled("Generator")])
+    if not isinstance(run.checkpoint.model, DVAEModel):
         raise SLUError(f"{saved} is a predictor, not a generator.")
-    return RowWriter(learner, job.rows, beams, temperature)
+    return RowWriter(run.checkpoint, rows, settings.beams, settings.temperature)
+
+
+def _new_generator(run: Run, config: dict[str, Any]) -> Checkpoint:
+    """It is never kept, so it may have the long numbers and addresses that it needs to write such rows."""
+    checkpoint = new_recurrent_checkpoint(run, DVAEModel, config, reads_logs=False)
+    featurizer = checkpoint.featurizer
+    featurizer.add_words([form for row in run.data.rows for form in featurizer.all_words(row["text"]).forms])
+    return checkpoint
 
 
 def _new_among(
@@ -116,7 +139,7 @@ def _new_among(
         written = list(write(generator.choices(sources, k=_SOURCES), generator))
         before = count
         for row in generator.sample(written, len(written)):
-            if count and row["intent"] in intents and (key := wording(row["text"])) not in seen:
+            if count and row["intent"] in intents and (key := identity(row)) not in seen:
                 seen.add(key)
                 count -= 1
                 yield {**row, "synthetic": True}

@@ -11,7 +11,7 @@ from hf_slu.data.loading import read_corpus
 from hf_slu.data.logs import sample_logs
 from hf_slu.data.splitting import folds as make_folds
 from hf_slu.evaluation.assessment import Assessment
-from hf_slu.text.words import wording
+from hf_slu.text.fingerprints import identity
 
 from .train import train
 from .training_data import log_texts
@@ -39,9 +39,9 @@ def cross_validate(
     if not all(split.held_out for split in splits):
         raise SLUError(f"{corpus.name} has fewer distinct labeled utterances than the {folds} folds.")
     # Logs often hold the labeled rows, and self-training would show a model its test texts.
-    labeled = {wording(example.record["text"]) for example in examples.values()}
+    labeled = {identity(example.record) for example in examples.values()}
     lines = () if unlabeled is None else log_texts(unlabeled, replace(options, split=None))
-    logs = [line for line in sample_logs(lines) if wording(line) not in labeled]
+    logs = [line for line in sample_logs(lines) if identity({"text": line}) not in labeled]
     predictions = []
     for number, (kept, held_out) in enumerate(splits, 1):
         if progress:

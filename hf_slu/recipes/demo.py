@@ -9,7 +9,7 @@ from hf_slu.data.loading import read_records
 from hf_slu.evaluation.scores import score
 
 from .catalog import DEFAULT_RECIPE
-from .output_folder import Output
+from .output_folder import OutputFolder
 from .train import train
 
 DATA = Path(__file__).parents[1] / "data" / "assistant"
@@ -20,7 +20,7 @@ def demo(output: str | Path | None = None, recipe: str | None = None) -> tuple[d
     """Return the test scores and a parse for each intent. `output` gets the folders `model` and `data`."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(output or scratch)
-        Output(folder).check_free(overwrite=False, resume=False)
+        OutputFolder(folder).check_free(overwrite=False, resume=False)
         settings = {"effort": 0.25} if recipe in (None, DEFAULT_RECIPE) else {"max_steps": 500}
         predictor = train(
             DATA / "train.yml", folder / "model", unlabeled=DATA / "logs.txt", recipe=recipe, settings=settings

@@ -1,6 +1,11 @@
 """A small tagger that learns from a larger model's answers."""
 
+import copy
+import math
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,96 +15,82 @@ from torch import Tensor
 from hf_slu.core.errors import SLUError
 from hf_slu.core.record import Record
 from hf_slu.data.edits.variations import varied_texts
-from hf_slu.models.loading import load_predictor
-from hf_slu.models.modeling import labels_in
+from hf_slu.models.loading import Checkpoint, load_predictor
 from hf_slu.models.shared_private import SharedPrivateModel
-from hf_slu.text.features import Featurizer
-from hf_slu.training.calibrator import Calibrator, unseen_lines
-from hf_slu.training.inference import parse
+from hf_slu.training.hardware import processes
+from hf_slu.training.inference import parse_texts
+from hf_slu.training.scope import unseen_lines
 
-from .accurate import accurate
-from .runner import Job, Learner
+from . import accurate
+from .building import adapt_featurizer, new_checkpoint
+from .fitting import Fit
+from .runner import FINISH, MEASURE, Recipe, Run, Stage, start
 from .word_vectors import UNLIMITED_PIECES, reduce_width
 
 # One BiLSTM, which the language model shares. It is all that prediction runs.
 _STUDENT = {"tagger_space": False, "lm_space": False, "discriminator": None, "hidden_size": 112, "dropout": 0.25}
 _MAX_LINES, _ENOUGH_TEXTS, _MIN_VARIED = 24_000, 14_000, 1500
 _MIN_REFERENCES = 100
-_BATCH, _PIECE_SIZE = 48, 64
+_PIECE_SIZE = 64
 
 
-def fast(job: Job, teacher: str | Path | None = None) -> Learner:
-    mentor = accurate(job) if teacher is None else _load_teacher(job, teacher)
-    reserved = unseen_lines(job.logs)
-    (kept, held_out), references = job.calibration_rows()
-    # The teacher's confidences on lines that the student never sees tell more than a few held-out rows would.
-    if held_out and len(answers := _answers(job, mentor, reserved)) >= _MIN_REFERENCES:
-        kept, held_out, references = job.rows, [], answers
-
-    lines = job.logs[: min(len(job.logs) - len(reserved), job.scaled(_MAX_LINES))]
-    count = job.scaled(max(_ENOUGH_TEXTS - len(lines) - len(kept), _MIN_VARIED))
-    texts = lines + varied_texts(kept, _common_words(mentor), job.lexicon, count, job.seed)
-    taught = _answers(job, mentor, texts, "The teacher labels")
-    rows = taught + kept * max(1, len(taught) // (10 * len(kept)))
-
-    student = _new_student(job, mentor)
-    steps = job.scaled(min(max(len(rows) / 6, 600), 4000))
-    arguments: dict[str, Any] = {"per_device_train_batch_size": _BATCH, "per_device_text_batch_size": 16}
-    job.fit(student, "Student", steps, rows, learning_rate=6e-3, value_swap_rate=0.4, **arguments)
-    own_intents = {row["intent"] for row in job.rows}  # a given teacher may know more
-    in_scope = job.rows + [row for row in taught if row["intent"] not in own_intents]
-    calibrator = Calibrator(student.model, student.tokenizer.featurizer, in_scope, job.logs)
-    if job.calibrates:
-        calibrator.measure(references)
-    if held_out:
-        job.fit(
-            student,
-            "Closing",
-            job.scaled(100),
-            rows + held_out * (len(rows) // (5 * len(held_out)) + 1),
-            learning_rate=1e-3,
-            **arguments,
-        )
-    if job.calibrates:
-        calibrator.finish()
-    job.estimate = None  # the teacher has seen every row, so none is held out from the student
-    return student
+def stages(run: Run, teacher: str | Path | None = None) -> list[Stage]:
+    effort, logs = run.settings.effort, run.data.logs
+    lines = min(len(logs) - len(unseen_lines(logs)), math.ceil(effort * _MAX_LINES))
+    varied = math.ceil(effort * max(_ENOUGH_TEXTS - lines - len(run.data.rows), _MIN_VARIED))
+    steps = min(max(effort * _ENOUGH_TEXTS, lines + varied + len(run.data.rows)) / 6, effort * 4000)
+    student = Fit(math.ceil(steps), 6e-3, 48, 0.4, _balanced, arguments={"per_device_text_batch_size": 16})
+    return [
+        *(accurate.stages(run) if teacher is None else [Stage("Loading", partial(_load_teacher, name=teacher))]),
+        Stage("The teacher labels", partial(_hand_over, lines=lines, varied=varied)),
+        student.titled("Student"),
+        MEASURE,
+        replace(student, steps=math.ceil(100 * effort), learning_rate=1e-3, rows=_with_late_rows).titled("Closing"),
+        FINISH,
+        Stage("Ending", _drop_estimate),
+    ]
 
 
-def _load_teacher(job: Job, name: str | Path) -> Learner:
-    model, tokenizer = load_predictor(name)
-    intents, slot_types = labels_in(job.rows)
-    if missing := {*intents, *slot_types} - {*model.config.intents, *model.config.slot_types}:
+def _load_teacher(run: Run, name: str | Path) -> None:
+    run.checkpoint = load_predictor(name)
+    if missing := run.data.schema.labels - run.checkpoint.model.to(processes().device).config.schema.labels:
         raise SLUError(
             f"The teacher {name} does not know {', '.join(sorted(map(str, missing)))}. "
             "Fine-tune it first with --from, or leave out --teacher."
         )
-    job.lexicon.update(tokenizer.featurizer.lexicon)
-    return Learner(model.to(job.processes.device), tokenizer)
+    run.leave_out_of_validation(name)
+    accurate.add_noise(run)
 
 
-def _answers(job: Job, teacher: Learner, texts: Sequence[str], description: str | None = None) -> list[Record]:
-    """Return the teacher's records of the texts that it finds in scope."""
-    with job.labeling(teacher):
-        records = parse(teacher.model, teacher.tokenizer.featurizer, texts, description if job.progress else None)
-    return [{**record, "synthetic": True} for record in records if record["in_scope"]]
+def _hand_over(run: Run, lines: int, varied: int) -> None:
+    """Put the student in the teacher's place, with the teacher's labels as its taught rows."""
+    teacher, precision = run.checkpoint, run.labeling_precision()
+
+    def answers(texts: Sequence[str], description: str | None = None) -> list[Record]:
+        with precision:
+            records = parse_texts(teacher, texts, description)
+        return [{**record, "synthetic": True} for record in records if record["in_scope"]]
+
+    start(partial(_new_student, teacher=teacher)).action(run)
+    # The teacher's confidences on lines that the student never sees tell more than a few held-out rows would.
+    if run.calibrator and run.late_rows and len(references := answers(unseen_lines(run.data.logs))) >= _MIN_REFERENCES:
+        run.calibrator.use_references(references)
+        run.rows = run.data.rows
+    # Only through whole words of the teacher's pieces can the student learn what the encoder knows of them.
+    words = teacher.featurizer.aligner.whole_words() if teacher.featurizer.aligner else []
+    texts = varied_texts(run.rows, words, run.checkpoint.featurizer.lexicon, varied, run.seed)
+    run.taught = answers(run.data.logs[:lines] + texts, run.bar_title)
 
 
-def _common_words(teacher: Learner) -> list[str]:
-    """Whole words of the teacher's pieces. Only through these can the student learn what the encoder knows of them."""
-    aligner = teacher.tokenizer.featurizer.aligner
-    pieces = aligner.tokenizer.get_vocab() if aligner else {}
-    return sorted(piece for piece in pieces if len(piece) > 2 and piece.isascii() and piece.isalpha())
-
-
-def _new_student(job: Job, teacher: Learner) -> Learner:
-    aligner, table = teacher.tokenizer.featurizer.aligner, _piece_vectors(teacher.model)
-    featurizer = Featurizer(pieces=aligner.tokenizer if aligner else None, max_pieces=UNLIMITED_PIECES)
+def _new_student(run: Run, teacher: Checkpoint) -> Checkpoint:
+    table, schema = _piece_vectors(teacher.model), teacher.model.config.schema
+    featurizer = copy.deepcopy(teacher.featurizer)
+    featurizer.max_pieces = UNLIMITED_PIECES
+    adapt_featurizer(run, featurizer, schema, reads_logs=True)
     config = _STUDENT | ({} if table is None else {"piece_count": table.shape[0], "piece_size": table.shape[1]})
-    student = job.new_learner(SharedPrivateModel, config, log_words=True, featurizer=featurizer)
+    student = new_checkpoint(run, SharedPrivateModel, config, featurizer, schema)
     if table is not None:
         student.model.embeddings.piece_table.copy_(table)
-    student.model.adapt_to(job.rows, len(student.tokenizer))
     return student
 
 
@@ -108,7 +99,25 @@ def _piece_vectors(teacher: Any) -> Tensor | None:
     """Return what the teacher's own tagger makes of each piece, which is narrow and fitted to the task."""
     if (projection := teacher.embeddings.piece_projection) is None:
         return None
-    table = (
-        teacher.encoder.get_input_embeddings().weight if hasattr(teacher, "encoder") else teacher.embeddings.piece_table
-    )
+    table = teacher.piece_table
     return reduce_width(projection(torch.nn.functional.layer_norm(table, table.shape[1:])), _PIECE_SIZE)
+
+
+def _balanced(run: Run) -> list[Record]:
+    """Repeat the labeled rows to a tenth of all, and a rare intent's rows to a third of an even share."""
+    rows = run.taught + run.rows * max(1, len(run.taught) // (10 * len(run.rows)))
+    counts = Counter(row["intent"] for row in rows)
+    least = len(rows) / len(counts) / 3
+    return [row for row in rows for _ in range(math.ceil(least / counts[row["intent"]]))]
+
+
+def _with_late_rows(run: Run) -> list[Record]:
+    rows = _balanced(run)
+    return rows + run.late_rows * (len(rows) // (5 * len(run.late_rows) or 1) + 1)
+
+
+def _drop_estimate(run: Run) -> None:
+    run.estimate = None  # the teacher has seen every row, so none was held out from the student
+
+
+RECIPE = Recipe(stages, accurate.RECIPE.settings, accurate.RECIPE.configs)

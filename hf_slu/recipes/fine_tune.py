@@ -1,45 +1,70 @@
-"""Go on training a saved model."""
+"""Go on training a saved model. New intents, slots and words are added, and what it knew is rehearsed."""
 
+import math
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from hf_slu.core.record import Record
+from hf_slu.core.record import Record, real_rows
 from hf_slu.models.hybrid import HybridModel
-from hf_slu.models.loading import load_predictor
+from hf_slu.models.loading import Checkpoint, load_predictor
 from hf_slu.teaching.prototypes import start_from_prototypes
 from hf_slu.teaching.rehearsal import rehearsal_rows
-from hf_slu.training.trainer import default_steps
+from hf_slu.text.fingerprints import Fingerprints
+from hf_slu.training.hardware import processes
 
-from .runner import Job, Learner
+from .accurate import add_noise
+from .building import adapt_featurizer
+from .fitting import Fit, tagging_only
+from .plan import BATCH
+from .runner import FINISH, MEASURE, Run, Stage, start
 
-_BATCH_SIZE = 16
-
-
-def fine_tune(job: Job, start_from: str | Path) -> Learner:
-    """New intents, slots and words are added. Those that the data lacks are rehearsed, so they are not forgotten."""
-    model, tokenizer = load_predictor(start_from)
-    learner = Learner(model.to(job.processes.device), tokenizer)
-    tokenizer.featurizer.lexicon.update(job.lexicon)
-    job.check_lengths(tokenizer.featurizer)
-    rows = job.rows if job.has_slots else _with_guessed_slots(job.rows, learner)
-    if job.settings.get("rehearsal", True) and (rehearsed := rehearsal_rows(job, learner)):
-        job.say(f"Rehearsing {len(rehearsed):,} utterances with the model's intents and slots that the data lacks.")
-        rows = rows * max(1, len(rehearsed) // (3 * len(rows))) + rehearsed
-    if isinstance(model, HybridModel):
-        known_intents = len(model.config.intents)
-        model.adapt_to(job.rows, len(tokenizer))
-        start_from_prototypes(job, learner, rows, first_new=known_intents)
-    steps = default_steps(len(rows), _BATCH_SIZE)
-    arguments: dict[str, Any] = {"learning_rate": 2e-3, "value_swap_rate": 0.5, "bf16": job.uses_bf16(learner)}
-    job.fit(learner, "Fine-tuning", steps, rows, select=True, calibrate=True, **arguments)
-    return learner
+SETTINGS = ("effort", "noise", "rehearsal")
+_FEWEST_STEPS = 20
+_STEPS_PER_ROOT_ROW = 12  # new rows repeat what other new rows show, so four times as many need twice the steps
+_PASSES = 2
+_NEW_SHARE = 0.3  # of what is trained on, at the least
 
 
-def _with_guessed_slots(rows: list[Record], learner: Learner) -> list[Record]:
-    """Rows with intents alone say nothing about slots. Beside rehearsed rows they would teach that there are none."""
-    known = learner.model.config.intents
-    parses = learner.model.parser(learner.tokenizer.featurizer)(rows)
+def stages(run: Run, start_from: str | Path) -> list[Stage]:
+    checkpoint, known = load_predictor(start_from), Fingerprints(start_from)
+    has_encoder = isinstance(checkpoint.model.to(processes().device), HybridModel)
+    run.leave_out_of_validation(start_from)
+    new = sum(not known.has_row(row) for row in real_rows(run.data.rows))
+    steps = _FEWEST_STEPS + _STEPS_PER_ROOT_ROW * math.sqrt(new) + _PASSES * len(run.data.rows) / BATCH
+    steps *= run.settings.effort * (1 if has_encoder else 3)  # a tagger's steps are cheap, and it learns more slowly
+    rows = partial(_new_old_and_rehearsed, known=known)
+    tuning = Fit(math.ceil(0.75 * steps), 2e-3, BATCH, 0.5, rows, tagging_only, has_encoder, frozen_lower_half=True)
     return [
-        {**row, "slots": parse["slots"]} if row["intent"] in known else row
-        for row, parse in zip(rows, parses, strict=True)
+        Stage("Recalling", partial(_recall, checkpoint=checkpoint)),
+        Stage("Adding labels", _grow),
+        Stage("Noise", add_noise),
+        tuning.titled("Fine-tuning"),
+        MEASURE,
+        replace(tuning, steps=math.ceil(0.25 * steps), learning_rate=1e-3, selects=True).titled("On all rows"),
+        FINISH,
     ]
+
+
+def _recall(run: Run, checkpoint: Checkpoint) -> None:
+    run.checkpoint = checkpoint
+    if run.settings.rehearsal:
+        with run.labeling_precision():
+            run.taught = rehearsal_rows(checkpoint, run.seed, run.bar_title)
+        run.say(f"Rehearsing {len(run.taught):,} utterances that the model wrote and labeled itself.")
+
+
+def _grow(run: Run) -> None:
+    (model, tokenizer), data = run.checkpoint, run.data
+    known_intents = len(model.config.intents)
+    adapt_featurizer(run, tokenizer.featurizer, model.config.schema.extended(data.schema), reads_logs=False)
+    model.adapt_to([], len(tokenizer), data.schema)
+    start(lambda run: run.checkpoint).action(run)
+    if isinstance(model, HybridModel) and len(model.config.intents) > known_intents:
+        start_from_prototypes(run.checkpoint, run.rows + run.taught, first_new=known_intents)
+
+
+def _new_old_and_rehearsed(run: Run, known: Fingerprints) -> list[Record]:
+    new = [row for row in run.rows if not known.has_row(row)]
+    rest = [row for row in run.rows if known.has_row(row)] + run.taught
+    return rest + new * math.ceil(_NEW_SHARE / (1 - _NEW_SHARE) * max(len(rest), 1) / max(len(new), 1))

@@ -1,34 +1,26 @@
 """From data to a saved model, in one call."""
 
-import contextlib
-import errno
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError
-
-from hf_slu.core.errors import SLUError
+from hf_slu.core.errors import explaining_full_disk
+from hf_slu.core.record import real_rows
 from hf_slu.data.corpus import ReadOptions
-from hf_slu.data.logs import LogSample
 from hf_slu.evaluation.scores import MAIN_SCORES, score
-from hf_slu.hub.cards import Run
+from hf_slu.hub.cards import RunSummary
 from hf_slu.models.loading import without_weight_bars
-from hf_slu.models.modeling import labels_in
 from hf_slu.models.pipeline import SLUPipeline
+from hf_slu.training.hardware import on_main_process, processes
 
-from .augmentation import new_rows
+from .augmentation import augmenting
 from .catalog import DEFAULT_RECIPE, choose_recipe
-from .output_folder import Output
-from .runner import Job
+from .output_folder import OutputFolder
+from .runner import Run, run_stages
 from .settings import Settings
-from .training_data import take_in
-
-# How safetensors and torch report a failed write.
-_FAILED_WRITE = ("No space left on device", "file write failed", "unexpected pos")
+from .training_data import read_training_data
 
 
 @without_weight_bars()
@@ -73,62 +65,46 @@ def train(
         overwrite: Replace a model in `output`, once the new one is whole.
         progress: Report on stderr.
     """
-    run_recipe = choose_recipe(recipe, encoder, teacher, start_from)
-    target = Output(Path(output))
+    chosen = choose_recipe(recipe, encoder, teacher, start_from)
+    parsed_settings = Settings.parse(settings, chosen.settings, chosen.configs)
+    target = OutputFolder(Path(output))
     target.check_free(overwrite, resume)
-    intake = take_in(data, unlabeled, validation, lexicons, options or ReadOptions(), out_of_scope)
-    job = Job(
-        **vars(intake), folder=target.work, seed=seed, encoder=encoder, settings=Settings(settings), progress=progress
-    )
-    intents, slot_types = labels_in(job.rows)
-    job.say(f"Training on {len(job.rows):,} utterances, with {len(intents)} intents and {len(slot_types)} slots.")
-    for remark in intake.remarks:
-        job.say(remark)
+    read = read_training_data(data, options or ReadOptions(), lexicons, unlabeled, validation, out_of_scope)
+    run = Run(read, parsed_settings, target.work, seed, encoder, progress)
+    intents, slot_types, _ = read.schema
+    run.say(f"Training on {len(read.rows):,} utterances, with {len(intents)} intents and {len(slot_types)} slots.")
+    for remark in read.remarks:
+        run.say(remark)
     fingerprints = {
-        "data": _fingerprint(job.rows, job.validation, asdict(job.lexicon)),
-        "logs": _fingerprint(job.logs),
-        "hardware": _fingerprint(job.has_fast_hardware),
+        "data": _fingerprint(read.rows, read.validation, read.lexicon),
+        "logs": _fingerprint(read.logs),
         "options": _fingerprint(
-            recipe, encoder, teacher, start_from, seed, augment, settings, job.processes.num_processes
+            recipe, encoder, teacher, start_from, seed, augment, settings, processes().num_processes
         ),
     }
-    run = Run(
-        "fine-tuning" if start_from else recipe or DEFAULT_RECIPE, len(job.rows), len(job.logs), len(job.validation)
-    )
-    with _explaining_failures(job, target):
-        job.on_main_process(lambda: target.begin(fingerprints, resume))
-        if augment:
-            # Variations of the rows that will be held out would give them away.
-            sources = job.calibration_rows()[0].kept
-            helper = replace(job, rows=sources, logs=LogSample(), folder=job.folder / "augment", settings=Settings())
-            job.rows = job.rows + new_rows(helper, *augment)
-        model, tokenizer = learner = run_recipe(job)
+    with explaining_full_disk(output, "add --resume"):
+        on_main_process(lambda: target.begin(fingerprints, resume))
+        with target.dropped_after_early_mistake():
+            run_stages(run, [augmenting(*augment)] if augment else [])
+            run_stages(run, chosen.stages(run))
+        model, tokenizer = run.checkpoint
         predictor = SLUPipeline(model=model, tokenizer=tokenizer, task="slu", device=model.device)
-        if job.validation:
-            run.scores = score(predictor(job.validation), job.validation)
-            job.say(f"On the {len(job.validation):,} validation rows: {_listed(run.scores)}.")
-        elif job.estimate:
-            job.say(f"Held-out estimate, on {job.estimate.rows} rows: {_listed(job.estimate.scores)}.")
-            job.say("The model then learned those rows too, and is usually better. See also cross-validate.")
-        job.on_main_process(lambda: target.finish(learner, run, job.rows))
-    job.say(f"Saved the model in {output}")
+        summary = _summarize(run, predictor, "fine-tuning" if start_from else recipe or DEFAULT_RECIPE)
+        on_main_process(lambda: target.finish(run.checkpoint, summary, read.rows))
+    run.say(f"Saved the model in {output}")
     return predictor
 
 
-@contextlib.contextmanager
-def _explaining_failures(job: Job, target: Output) -> Iterator[None]:
-    try:
-        yield
-    except SLUError:
-        if job.processes.is_main_process:
-            target.drop_if_unused()
-        raise
-    except (OSError, RuntimeError, SafetensorError) as error:
-        if getattr(error, "errno", None) == errno.ENOSPC or any(words in str(error) for words in _FAILED_WRITE):
-            raise SLUError(
-                f"Cannot write to {target.folder}: the disk is full. Free some space, and add --resume."
-            ) from error
-        raise
+def _summarize(run: Run, predictor: SLUPipeline, recipe: str) -> RunSummary:
+    data = run.data
+    summary = RunSummary(recipe, len(real_rows(data.rows)), len(data.logs), len(data.validation))
+    if data.validation:
+        summary.scores = score(predictor(data.validation), data.validation)
+        run.say(f"On the {len(data.validation):,} validation rows: {_listed(summary.scores)}.")
+    elif run.estimate:
+        run.say(f"Held-out estimate, on {run.estimate.rows} rows: {_listed(run.estimate.scores)}.")
+        run.say("The model then learned those rows too, and is usually better. See also cross-validate.")
+    return summary
 
 
 def _listed(scores: Mapping[str, float]) -> str:

@@ -1,70 +1,76 @@
-"""Read a user's sources into a job's data, and say what will and will not be learned from them."""
+"""Read a user's sources into a run's data, and say what will and will not be learned from them."""
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from hf_slu.core.errors import SLUError
-from hf_slu.core.record import Record
-from hf_slu.data.checking import span_problems, unused_entries
+from hf_slu.core.record import Record, innermost, without_slot_labels
+from hf_slu.core.schema import OUT_OF_SCOPE, Schema, is_out_of_scope
+from hf_slu.data.checking import span_problems
 from hf_slu.data.corpus import TEST, TRAIN, VALIDATION, Corpus, Example, ReadOptions
+from hf_slu.data.files import strictly
 from hf_slu.data.lexicon_files import read_lexicon
 from hf_slu.data.loading import read_corpus
-from hf_slu.data.logs import MAX_LOG_CHARACTERS, LogSample, sample_logs
-from hf_slu.data.record_checks import innermost
-from hf_slu.data.texts import located_texts, read_texts
-from hf_slu.parsing.calibration import OUT_OF_SCOPE, is_out_of_scope
+from hf_slu.data.logs import MAX_LOG_CHARACTERS, sample_logs
+from hf_slu.data.splitting import unseen_rows
+from hf_slu.data.texts import read_texts, scan_texts
+from hf_slu.text.fingerprints import identity
 from hf_slu.text.lexicon import Lexicon
-from hf_slu.text.words import wording
 
 _NAMED = 3  # problems of a kind that are named; `check` lists them all
 
 
 @dataclass
-class Intake:
-    """A job's data. `origins` has the file and line of each labeled text, and `remarks` what the user should know."""
+class TrainingData:
+    """`origins` has the file and line of each labeled text, and `remarks` what the user should know."""
 
     rows: list[Record]
-    logs: LogSample
+    logs: list[str]
     validation: list[Record]
+    schema: Schema
     lexicon: Lexicon
     origins: dict[str, str]
     remarks: list[str]
 
+    @property
+    def has_slots(self) -> bool:
+        return bool(self.schema.slot_types)
 
-def take_in(
+
+def read_training_data(
     data: Any,
-    unlabeled: Any,
-    validation: Any,
-    lexicons: Sequence[str | Path],
     options: ReadOptions,
+    lexicons: Sequence[str | Path] = (),
+    unlabeled: Any = None,
+    validation: Any = None,
     out_of_scope: Any = None,
-) -> Intake:
-    corpus = read_corpus(data, options)
+) -> TrainingData:
+    corpus, others = read_corpus(data, options), replace(options, split=None)
     examples = corpus.choose(TRAIN)
     if not any(record["intent"] or record["slots"] for record, _, _ in examples):
         raise SLUError(f"{corpus.name} has no intents and no slots. Pass text without labels as --unlabeled.")
-    remarks = _remarks(corpus, examples)
+    remarks, own_intents = _remarks(corpus, examples), {record["intent"] for record, _, _ in examples}
     for path in lexicons:
         corpus.lexicon.update(read_lexicon(path))
-    others = replace(options, split=None)
-    if out_of_scope is not None:
-        texts = [(where, text) for where, text in located_texts(out_of_scope, others) if text.strip()]
-        examples = examples + [
-            Example({"text": text, "intent": OUT_OF_SCOPE, "slots": []}, where, None) for where, text in texts
-        ]
-    rows = _canonical_order(examples)
-    if (intents := {row["intent"] for row in rows} - {None}) and all(map(is_out_of_scope, intents)):
-        raise SLUError(f"{corpus.name}: examples of what is out of scope need at least one intent that is in scope.")
-    remarks += unused_entries(corpus, rows)
-
     held_out = corpus.splits.get(VALIDATION, []) if examples[0].split != VALIDATION else []
     if validation is not None:
         held_out = read_corpus(validation, others).choose(VALIDATION, TEST)
-    validation_rows = _canonical_order(held_out)
+    if out_of_scope is not None:
+        texts = [(where, text) for where, text in strictly(scan_texts(out_of_scope, others)) if text.strip()]
+        examples = examples + [Example({"text": text, "intent": OUT_OF_SCOPE, "slots": []}, at) for at, text in texts]
+
+    rows = _canonical_order({**record, "slots": innermost(record)} for record, _, _ in examples)
+    schema = Schema.of(rows)
+    if schema.intents and all(map(is_out_of_scope, schema.intents)):
+        raise SLUError(f"{corpus.name}: examples of what is out of scope need at least one intent that is in scope.")
+    schema = schema._replace(added_intents=[intent for intent in schema.intents if intent not in own_intents])
+    validation_rows = unseen_rows(_canonical_order(record for record, _, _ in held_out), rows)
+    if repeated := len(held_out) - len(validation_rows):
+        remarks.append(f"{repeated:,} validation rows are training rows too, and are left out of validation.")
 
     logs = sample_logs(() if unlabeled is None else log_texts(unlabeled, others))
     if unlabeled is not None:
@@ -72,13 +78,19 @@ def take_in(
     if logs.too_long:
         remarks.append(f"{logs.too_long:,} lines of logs are left out for having over {MAX_LOG_CHARACTERS} characters.")
     # Logs often contain the labeled rows. Those add nothing, and validation rows must stay unseen.
-    labeled = {wording(row["text"]) for row in rows + validation_rows}
-    logs[:] = [line for line in logs if wording(line) not in labeled]
-    origins = {example.record["text"]: example.where for example in [*held_out, *examples]}
-    return Intake(rows, logs, validation_rows, corpus.lexicon, origins, remarks)
+    labeled = set(map(identity, rows + validation_rows))
+    return TrainingData(
+        rows if schema.slot_types else list(map(without_slot_labels, rows)),
+        [line for line in logs if identity({"text": line}) not in labeled],
+        validation_rows,
+        schema,
+        corpus.lexicon,
+        {example.record["text"]: example.where for example in [*held_out, *examples]},
+        remarks,
+    )
 
 
-def log_texts(source: Any, options: ReadOptions) -> Any:
+def log_texts(source: Any, options: ReadOptions) -> Iterator[str]:
     """The labeled table's text column is used for logs only if they have it too."""
     texts = read_texts(source, options)
     try:
@@ -90,9 +102,8 @@ def log_texts(source: Any, options: ReadOptions) -> Any:
     yield from texts
 
 
-def _canonical_order(examples: Sequence[Example]) -> list[Record]:
+def _canonical_order(rows: Iterable[Record]) -> list[Record]:
     """Sort, so that the weights depend neither on the order of rows nor on how they are spread over files."""
-    rows: list[Record] = [{**record, "slots": innermost(record)} for record, _, _ in examples]
     return sorted(rows, key=lambda row: (row["text"], json.dumps(row)))
 
 
@@ -103,6 +114,8 @@ def _remarks(corpus: Corpus, examples: Sequence[Example]) -> list[str]:
         remarks.append(f"Not trained on: {', '.join(unused)}.")
     if corpus.notes:
         remarks.append(f"{len(corpus.notes)} things in the data are not carried over; `hf-slu check` lists them.")
+    if unlabeled := sum("slots_unlabeled" in example.record for example in examples):
+        remarks.append(f"{unlabeled:,} rows come from a source without slot labels, and teach only their intents.")
     problems = defaultdict(list)
     for problem in span_problems(examples):
         problems[problem.kind].append(f"  {problem.where}: {problem.message}")

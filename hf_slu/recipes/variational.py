@@ -1,56 +1,59 @@
 """The predictors of Gao et al.: SDVAE-SLU, and the systems it is compared with. All start from pretrained vectors."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from hf_slu.core.record import real_rows
 from hf_slu.models.attention import AttEDModel, SlotGatedModel
 from hf_slu.models.encoders import choose_encoder
+from hf_slu.models.loading import Checkpoint
 from hf_slu.models.sdvae import SDVAEModel
 from hf_slu.teaching.pseudo_labels import label, mixed, surest
-from hf_slu.training.calibrator import Calibrator, unseen_lines
+from hf_slu.training.inference import score_texts
+from hf_slu.training.scope import unseen_lines
 
-from .runner import Job, Learner
-from .shared_private import fit_tagger
+from .building import new_recurrent_checkpoint
+from .fitting import tagging_only
+from .runner import FINISH, MEASURE, Recipe, Run, Stage, start
+from .settings import AUTOMATIC
+from .shared_private import SETTINGS, tagger_fit
 
 _MAX_LINES = 30_000
 
 
-def train_system(job: Job, model_class: Any, config: dict[str, Any]) -> Learner:
-    learner = _new_learner(job, model_class, config)
-    fit_tagger(job, learner)
-    return learner
+def _stages(run: Run, model_class: Any, config: dict[str, Any]) -> list[Stage]:
+    """SDVAE trains on the paper's objective, and then with the entropy lowered toward labels that stay fixed."""
+    make = partial(_new_checkpoint, model_class=model_class, config=config)
+    if not (model_class is SDVAEModel and run.settings.rounds and run.data.logs):
+        return [start(make, holds_out=False), tagger_fit(run).titled("Training")]
+    first = replace(tagger_fit(run), calibrates=False)
+    second = replace(first, batch_size=32, rows=lambda run: mixed(run.taught, run.rows), phases=tagging_only)
+    labeling = Stage("Labeling logs", _label_logs)
+    return [start(make), first.titled("Training"), MEASURE, labeling, second.titled("Self-training"), FINISH]
 
 
-def semi_supervised(job: Job, config: dict[str, Any]) -> Learner:
-    """Train on the paper's objective, and then on the same with the entropy lowered toward labels that stay fixed."""
-    if not (job.settings.get("rounds", 1) and job.logs):
-        return train_system(job, SDVAEModel, config)
-    learner = _new_learner(job, SDVAEModel, config)
-    (kept, held_out), references = job.calibration_rows()
-    calibrator = Calibrator(learner.model, learner.tokenizer.featurizer, job.rows, job.logs)
-    fit_tagger(job, learner, kept, calibrate=False)
-    if held_out:
-        job.estimate = calibrator.measure(held_out)
-    lines = job.logs[: min(len(job.logs) - len(unseen_lines(job.logs)), _MAX_LINES)]
-    guessed = surest(label(learner, job.read(learner, lines, "Labeling logs"), kept))
-    fit_tagger(job, learner, mixed(guessed, job.rows), learner.model.phases()[:1], calibrate=False)
-    if job.calibrates:
-        if not held_out:
-            calibrator.measure(references)
-        calibrator.finish()
-    return learner
-
-
-def _new_learner(job: Job, model_class: Any, config: dict[str, Any]) -> Learner:
+def _new_checkpoint(run: Run, model_class: Any, config: dict[str, Any]) -> Checkpoint:
     vectors = None
-    if "word_vectors" not in job.settings.values:
-        vectors = job.encoder or choose_encoder([row["text"] for row in job.rows], job.has_slots)
-    return job.new_recurrent_learner(model_class, config, model_class is SDVAEModel, vectors)
+    if run.settings.word_vectors == AUTOMATIC:
+        vectors = run.encoder or choose_encoder([row["text"] for row in run.data.rows], run.data.has_slots)
+    return new_recurrent_checkpoint(run, model_class, config, model_class is SDVAEModel, vectors)
+
+
+def _label_logs(run: Run) -> None:
+    logs = run.data.logs
+    scored = score_texts(run.checkpoint, logs[: min(len(logs) - len(unseen_lines(logs)), _MAX_LINES)], run.bar_title)
+    run.taught = surest(label(run.checkpoint, scored, real_rows(run.rows)))
+
+
+def _system(model_class: Any, **config: Any) -> Recipe:
+    settings = (*SETTINGS, "rounds") if model_class is SDVAEModel else SETTINGS
+    return Recipe(partial(_stages, model_class=model_class, config=config), settings, [model_class.config_class])
 
 
 RECIPES = {
-    "sdvae": partial(semi_supervised, config={}),
-    "srnn": partial(semi_supervised, config={"latent": None}),
-    "atted": partial(train_system, model_class=AttEDModel, config={}),
-    "slot-gated": partial(train_system, model_class=SlotGatedModel, config={}),
+    "sdvae": _system(SDVAEModel),
+    "srnn": _system(SDVAEModel, latent=None),
+    "atted": _system(AttEDModel),
+    "slot-gated": _system(SlotGatedModel),
 }

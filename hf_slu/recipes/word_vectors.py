@@ -1,5 +1,6 @@
 """Pretrained word vectors for the recurrent models."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,10 +9,10 @@ import torch
 from torch import Tensor
 
 from hf_slu.core.errors import SLUError
-from hf_slu.data.files import read_lines
-from hf_slu.data.loading import existing
+from hf_slu.data.files import existing, read_lines
 from hf_slu.models.encoders import load_encoder
 from hf_slu.text.features import Featurizer
+from hf_slu.text.privacy import without_private_data
 from hf_slu.text.words import folded_words, is_punctuation
 
 UNLIMITED_PIECES = 2**16  # a table has no window
@@ -41,13 +42,14 @@ class WordVectors(NamedTuple):
             embeddings.words.weight[rows, : table.shape[1]] = _WORD_SCALE * table.to(embeddings.words.weight)
 
 
-def load_word_vectors(source: str, vocabulary: list[str]) -> WordVectors:
+def load_word_vectors(source: str | None, texts: Sequence[str]) -> WordVectors:
     """Read a text file of vectors, as fastText, word2vec and GloVe write them, or an encoder's piece table."""
+    if not source:
+        return WordVectors(Featurizer())
     if Path(source).is_file() or source.endswith((".vec", ".txt")):
-        words = _read_vectors(existing(source), set(vocabulary))
-        return WordVectors(Featurizer([*vocabulary, *words]), words=words)
+        wanted = {word for text in texts for word in folded_words(without_private_data(text))}
+        return WordVectors(Featurizer(), words=_read_vectors(existing(source), wanted))
     encoder = load_encoder(source)
-    encoder.featurizer.add_words(vocabulary)
     encoder.featurizer.max_pieces = UNLIMITED_PIECES
     return WordVectors(
         encoder.featurizer, reduce_width(encoder.model.get_input_embeddings().weight.detach(), _PIECE_SIZE)

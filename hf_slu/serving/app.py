@@ -1,20 +1,22 @@
 """The HTTP interface."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from types import GenericAlias
+from typing import Annotated, Any, get_args, get_origin, get_type_hints, is_typeddict
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, create_model, model_validator
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Record, TrainingMarks
 
-from .inference import load
-from .rasa import as_rasa
+from .prediction import load
+from .rasa import as_rasa, read_button
+from .turns import TurnTaker
 
 MAX_BODY_BYTES, MAX_TEXTS, MAX_CHARACTERS = 2**20, 1000, 2000
 _PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; connect-src 'self'"
@@ -22,7 +24,7 @@ _PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsaf
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 
 
-class ParseRequest(BaseModel):
+class ParseRequest(BaseModel, extra="forbid"):
     """Either one `text`, or a list of `texts`."""
 
     text: Text | None = None
@@ -40,31 +42,18 @@ class RasaRequest(BaseModel):
     text: Text
 
 
-# These describe the answers in OpenAPI. Checking each answer against them would cost more than the parse.
-class Slot(BaseModel):
-    slot: str
-    start: int
-    end: int
-    value: str
-    confidence: float
-    role: str | None = None
-    group: str | None = None
-    canonical: str | None = None
+def _described(fields: type, left_out: Collection[str] = ()) -> Any:
+    """Describe answers in OpenAPI. Checking each answer against that would cost more than the parse."""
+    described: dict[str, Any] = {}
+    for name, kind in get_type_hints(fields).items():
+        if get_origin(kind) is list and is_typeddict(item := get_args(kind)[0]):
+            kind = GenericAlias(list, _described(item))
+        if name not in left_out:
+            described[name] = (kind, ... if name in fields.__required_keys__ else None)  # type: ignore[attr-defined]
+    return create_model(fields.__name__, **described)
 
 
-class RankedIntent(BaseModel):
-    intent: str
-    confidence: float
-
-
-class Record(BaseModel):
-    text: str
-    intent: str | None
-    slots: list[Slot]
-    confidence: float
-    intent_ranking: list[RankedIntent]
-    in_scope: bool
-    scope_score: float
+_RECORD = _described(Record, left_out={*get_type_hints(TrainingMarks), "context", "error"})
 
 
 class _BodyLimit:
@@ -90,23 +79,22 @@ class _BodyLimit:
 def create_app(model: Any) -> FastAPI:
     """Return the ASGI app of a model: a folder, a Hub id or a loaded one."""
     parse, page = load(model), Path(__file__).with_name("page.html").read_text("utf-8")
-    one_at_a_time = CapacityLimiter(1)
+    turns, schema = TurnTaker(parse), parse.parser.decoder.schema
     # The stock documentation pages would load scripts from other hosts.
     app = FastAPI(title="hf-slu", version=version("hf-slu"), docs_url=None, redoc_url=None)
     app.add_middleware(_BodyLimit)
 
-    @app.post("/parse", response_model=Record | list[Record])
-    async def parse_texts(request: ParseRequest) -> JSONResponse:
+    @app.post("/parse", response_model=_RECORD | GenericAlias(list, _RECORD))
+    async def parse_texts(request: ParseRequest, connection: Request) -> JSONResponse:
         """Return the record of a text, or a list of records in the order of the texts."""
         if request.texts is None:  # handing one text to a thread would take longer than parsing it
             return JSONResponse(parse(request.text, request.scope_threshold))
-        records = await to_thread.run_sync(parse, request.texts, request.scope_threshold, limiter=one_at_a_time)
-        return JSONResponse(records)
+        return JSONResponse(await turns.parse_all(request.texts, request.scope_threshold, connection.is_disconnected))
 
     @app.post("/model/parse")
     async def parse_for_rasa(request: RasaRequest) -> JSONResponse:
         """Answer as Rasa expects of an outside NLU server. A text out of scope gets the intent `nlu_fallback`."""
-        return JSONResponse(as_rasa(parse(request.text)))
+        return JSONResponse(read_button(request.text, schema) or as_rasa(parse(request.text), schema.added_intents))
 
     @app.get("/health")
     async def health() -> dict[str, str]:
@@ -123,8 +111,14 @@ def create_app(model: Any) -> FastAPI:
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
         """The stock answer repeats the input, which may be large or not even valid Unicode."""
-        return JSONResponse(
-            {"detail": [{key: one[key] for key in ("loc", "msg", "type")} for one in error.errors()[:5]]}, 422
-        )
+        problems = [
+            {"loc": [_shown(part) for part in one["loc"]], "msg": one["msg"], "type": one["type"]}
+            for one in error.errors()[:5]
+        ]
+        return JSONResponse({"detail": problems}, 422)
 
     return app
+
+
+def _shown(place: str | int) -> str | int:
+    return place[:60].encode(errors="replace").decode() if isinstance(place, str) else place

@@ -2,7 +2,6 @@
 
 import json
 import math
-import tempfile
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,20 +11,21 @@ import numpy as np
 import onnx
 
 from hf_slu.core.errors import SLUError, first_line
-from hf_slu.core.record import Record
+from hf_slu.core.files import move_into_place, scratch_beside
+from hf_slu.core.folders import GRAPH_FILE, PIECES_FILE, RUNTIME_FILE, TRANSITIONS_FILE, is_export
+from hf_slu.core.record import Record, slot_places
 from hf_slu.data.corpus import ReadOptions
-from hf_slu.data.staging import move_into_place
 from hf_slu.data.texts import read_texts
-from hf_slu.evaluation.scores import Parse
 from hf_slu.models.hybrid import HybridModel
 from hf_slu.models.loading import load_predictor
 from hf_slu.models.shared_private import SharedPrivateModel
 from hf_slu.models.text_sampling import sample_texts
 from hf_slu.models.tokenization import SLUTokenizer
-from hf_slu.text.features import GRAPH_FILE, PIECES_FILE, Featurizer
+from hf_slu.text.features import Featurizer
+from hf_slu.text.word_files import save_featurizer
 
 from .onnx_graph import quantize, trace
-from .runtime import EXPORT_VERSION, SETTINGS_FILE, TRANSITIONS_FILE, SLURuntime
+from .runtime import EXPORT_VERSION, SLURuntime
 
 MIN_AGREEMENT = 0.99
 _COMPARED = 1000
@@ -69,15 +69,14 @@ def export(
         traced = trace(loaded, featurizer)
     except RuntimeError as error:
         raise SLUError(f"ONNX cannot hold this model, but it can teach --recipe fast: {first_line(error)}") from error
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=output.parent) as scratch:
-        staged, agreements = Path(scratch), {}
+    agreements = {}
+    with scratch_beside(output.resolve()) as staged:
         _write_companions(staged, loaded, featurizer)
         for weights in ["int8", "float32"] if int8 else ["float32"]:
             onnx.save(quantize(traced) if weights == "int8" else traced, staged / GRAPH_FILE)
             agreements[weights] = _agreement(SLURuntime(staged)(compared), expected)
             if agreements[weights] >= MIN_AGREEMENT:
-                files = move_into_place(staged, output, SETTINGS_FILE, [PIECES_FILE, TRANSITIONS_FILE])
+                files = move_into_place(staged, output, RUNTIME_FILE, [PIECES_FILE, TRANSITIONS_FILE])
                 return Exported(weights, agreements, len(compared), sum(file.stat().st_size for file in files))
     raise SLUError(
         f"Only {agreements['float32']:.1%} of the answers survive in ONNX, so this encoder cannot be exported."
@@ -97,28 +96,29 @@ def _original_answers(model: Any, tokenizer: SLUTokenizer, texts: Any, options: 
 
 
 def _check_free(output: Path, overwrite: bool) -> None:
-    is_export = (output / GRAPH_FILE).exists() and (output / SETTINGS_FILE).exists()
-    if output.is_file() or (output.exists() and any(output.iterdir()) and not is_export):
+    holds_export = is_export(output) and (output / RUNTIME_FILE).exists()
+    if output.is_file() or (output.exists() and any(output.iterdir()) and not holds_export):
         raise SLUError(f"{output} already holds other files. Choose a new or empty folder.")
-    if is_export and not overwrite:
+    if holds_export and not overwrite:
         raise SLUError(f"{output} already holds an exported model. Choose another folder, or use --overwrite.")
 
 
 def _write_companions(folder: Path, model: Any, featurizer: Featurizer) -> None:
-    featurizer.save(folder)
+    save_featurizer(featurizer, folder)
     if (transitions := model.transitions()) is not None:
         np.save(folder / TRANSITIONS_FILE, transitions)
     settings = {
         "format_version": EXPORT_VERSION,
-        "intents": model.config.intents,
-        "slots": model.config.slots,
+        **model.config.schema.to_json(),
         "calibration": model.trust.calibration._asdict(),
         "has_encoder": isinstance(model, HybridModel),
         "has_pieces": featurizer.aligner is not None,
         "has_transitions": transitions is not None,
     }
-    (folder / SETTINGS_FILE).write_text(json.dumps(settings, ensure_ascii=False, indent=1), "utf-8")
+    (folder / RUNTIME_FILE).write_text(json.dumps(settings, ensure_ascii=False, indent=1), "utf-8")
 
 
 def _agreement(found: Sequence[Record], expected: Sequence[Record]) -> float:
-    return sum(Parse.of(one) == Parse.of(other) for one, other in zip(found, expected, strict=True)) / len(found)
+    pairs = zip(found, expected, strict=True)
+    equal = sum(one["intent"] == other["intent"] and slot_places(one) == slot_places(other) for one, other in pairs)
+    return equal / len(found)

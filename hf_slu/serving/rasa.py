@@ -1,35 +1,60 @@
-"""A record in the shape of Rasa's `POST /model/parse`."""
+"""Answer as Rasa's `POST /model/parse` does."""
 
+import json
+import re
+from collections.abc import Collection
 from typing import Any
 
 from hf_slu.core.record import Record, Slot
+from hf_slu.core.schema import Schema, is_out_of_scope
 
 FALLBACK = "nlu_fallback"
 _EXTRACTOR = "hf-slu"
+_BUTTON = re.compile(r"/(?P<intent>[^{@]+)(?:@(?P<confidence>\d*\.?\d+))?\s*(?P<entities>\{.*\})?", re.DOTALL)
 
 
-def as_rasa(record: Record) -> dict[str, Any]:
-    """Rasa calls `faq/price` the retrieval intent `faq`, and looks for its response under the whole name."""
+def read_button(text: str, schema: Schema) -> dict[str, Any] | None:
+    """Read a payload such as `/inform{"city": "Oslo"}`, which Rasa leaves to an outside NLU server.
+
+    Its intent need not be the model's, as many have no examples. But "/ what time is it" is a typed text.
+    """
+    found = _BUTTON.fullmatch(text := text.strip())
+    if not found or (" " in (name := found["intent"].rstrip()) and name not in schema.intents):
+        return None
+    try:
+        given = json.loads(found["entities"] or "{}", parse_constant=str)
+    except (ValueError, RecursionError):  # Rasa too keeps the intent then
+        given = {}
+    start, end = found.span("entities")
+    entities = [
+        {"entity": entity, "value": value, "start": start, "end": end, "extractor": _EXTRACTOR}
+        for entity, values in given.items()
+        for value in (values if isinstance(values, list) else [values])
+    ]
+    confidence = min(float(found["confidence"] or 1), 1.0)
+    return _parse(text, [{"name": name.partition("/")[0], "confidence": confidence}], entities, name, confidence)
+
+
+def as_rasa(record: Record, added_intents: Collection[str] = ()) -> dict[str, Any]:
+    """A text out of scope falls back, unless the bot has an intent of its own for it and that is the likeliest."""
     confidences: dict[str, float] = {}
     for ranked in record["intent_ranking"]:
-        name = ranked["intent"].partition("/")[0]
+        name = FALLBACK if ranked["intent"] in added_intents else ranked["intent"].partition("/")[0]
         confidences[name] = round(confidences.get(name, 0) + ranked["confidence"], 4)
     ranking = [{"name": name, "confidence": confidence} for name, confidence in confidences.items()]
-    if not record["in_scope"]:  # as Rasa's own fallback classifier does, it goes ahead of the others
+    intent = record["intent"]
+    if not record["in_scope"] and (not is_out_of_scope(intent) or intent in added_intents):
         others = [ranked for ranked in ranking if ranked["name"] != FALLBACK]
         ranking = [{"name": FALLBACK, "confidence": round(1 - record["scope_score"], 4)}, *others]
-    parsed: dict[str, Any] = {
-        "text": record["text"],
-        "intent": ranking[0] if ranking else {"name": None, "confidence": 0.0},
-        "entities": [_entity(slot) for slot in record["slots"]],
-        "intent_ranking": ranking,
-    }
-    if (intent := record["intent"]) and "/" in intent:
-        response = {
-            "intent_response_key": intent,
-            "utter_action": f"utter_{intent}",
-            "confidence": record["confidence"],
-        }
+    return _parse(record["text"], ranking, list(map(_entity, record["slots"])), intent, record["confidence"])
+
+
+def _parse(text: str, ranking: list[Any], entities: list[Any], intent: str | None, confidence: float) -> dict[str, Any]:
+    """Rasa calls `faq/price` the retrieval intent `faq`, and looks for its response under the whole name."""
+    best = ranking[0] if ranking else {"name": None, "confidence": 0.0}
+    parsed = {"text": text, "intent": best, "entities": entities, "intent_ranking": ranking}
+    if intent and "/" in intent:
+        response = {"intent_response_key": intent, "utter_action": f"utter_{intent}", "confidence": confidence}
         name = intent.partition("/")[0]
         parsed["response_selector"] = {"all_retrieval_intents": [name], name: {"response": response, "ranking": []}}
     return parsed

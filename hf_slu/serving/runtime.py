@@ -9,14 +9,14 @@ import numpy as np
 import onnxruntime
 
 from hf_slu.core.errors import SLUError, first_line
-from hf_slu.core.record import SlotType
+from hf_slu.core.folders import GRAPH_FILE, PIECES_FILE, RUNTIME_FILE, TRANSITIONS_FILE, VOCABULARY_FILE
+from hf_slu.core.schema import Schema
 from hf_slu.parsing.calibration import DEFAULT_SCOPE_THRESHOLD, Calibration
 from hf_slu.parsing.decoder import Decoder
 from hf_slu.parsing.parser import Parser
-from hf_slu.text.features import GRAPH_FILE, PIECES_FILE, VOCABULARY_FILE, Featurizer
+from hf_slu.text.word_files import load_featurizer
 
-EXPORT_VERSION = 1
-SETTINGS_FILE, TRANSITIONS_FILE = "runtime.json", "transitions.npy"
+EXPORT_VERSION = 2
 _BATCH_WORDS = 1024
 
 
@@ -33,10 +33,8 @@ class SLURuntime:
     def __init__(
         self, folder: str | Path, threads: int | None = None, scope_threshold: float = DEFAULT_SCOPE_THRESHOLD
     ) -> None:
-        if not Path(folder, SETTINGS_FILE).is_file():
-            raise SLUError(
-                f"{folder} is not an exported model: it has no {SETTINGS_FILE}. Make one with hf-slu export."
-            )
+        if not Path(folder, RUNTIME_FILE).is_file():
+            raise SLUError(f"{folder} is not an exported model: it has no {RUNTIME_FILE}. Make one with hf-slu export.")
         try:
             self.parser = _open(Path(folder), threads)
         except SLUError:
@@ -51,7 +49,7 @@ class SLURuntime:
 
 
 def _open(folder: Path, threads: int | None) -> Parser:
-    settings = json.loads((folder / SETTINGS_FILE).read_bytes())
+    settings = json.loads((folder / RUNTIME_FILE).read_bytes())
     if settings["format_version"] > EXPORT_VERSION:
         raise SLUError(
             f"This export has format {settings['format_version']}, and this hf-slu reads up to format "
@@ -68,12 +66,12 @@ def _open(folder: Path, threads: int | None) -> Parser:
     def scorer(arrays: dict[str, np.ndarray]) -> Any:
         return session.run(outputs, {name: arrays[name] for name in inputs})
 
-    featurizer = Featurizer.load(folder / VOCABULARY_FILE, folder / PIECES_FILE if settings["has_pieces"] else None)
+    featurizer = load_featurizer(folder / VOCABULARY_FILE, folder / PIECES_FILE if settings["has_pieces"] else None)
     decoder = Decoder(
-        settings["intents"],
-        [SlotType(**slot) for slot in settings["slots"]],
+        Schema.from_json(settings),
+        featurizer,
         np.load(folder / TRANSITIONS_FILE) if settings["has_transitions"] else None,
         Calibration(**settings["calibration"]),
     )
     # Padding changes the last bits of attention, and rounding to int8 would blow those up.
-    return Parser(featurizer, scorer, decoder, _BATCH_WORDS, pads=not settings["has_encoder"])
+    return Parser(scorer, decoder, _BATCH_WORDS, pads=not settings["has_encoder"])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hf_slu.parsing.lattice import Lattice
+from hf_slu.parsing.slots import Chunks, SlotCoder
 
 from .grammar import FRAME, LENGTH, REPEAT, VALUE, Event, Grammar
 
@@ -21,7 +21,7 @@ _SLOT_COST = 1.0  # nats; a tagger in doubt cuts one value in two
 class Candidate(NamedTuple):
     score: float
     intent: int
-    tags: list[int]
+    chunks: Chunks
 
 
 class Choice(NamedTuple):
@@ -30,7 +30,7 @@ class Choice(NamedTuple):
 
 
 def find_candidates(
-    lattice: Lattice, tag_scores: Sequence[np.ndarray], intents: np.ndarray, penalties: np.ndarray
+    coder: SlotCoder, tag_scores: Sequence[np.ndarray], intents: np.ndarray, penalties: np.ndarray
 ) -> list[list[Candidate]]:
     """Return each line's parses, best first. `intents` has probabilities, and `penalties` a row for each intent."""
     intents = np.log(intents.clip(min=1e-30))
@@ -44,9 +44,8 @@ def find_candidates(
     for _, members in groupby(sorted(pairs), key=lambda pair: pair[0]):
         group = [pair[1:] for pair in members]
         emissions = np.stack([tag_scores[line] + penalties[intent] for line, intent in group])
-        for (line, intent), scores, paths in zip(group, *lattice.best_few(emissions, _PATHS), strict=True):
-            totals = (scores + intents[line, intent]).tolist()
-            found[line] += map(Candidate, totals, [intent] * len(totals), paths.tolist())
+        for (line, intent), parses in zip(group, coder.likeliest(emissions, _PATHS, _MARGIN), strict=True):
+            found[line] += [Candidate(score + float(intents[line, intent]), intent, chunks) for score, chunks in parses]
     ranked = (sorted(candidates, reverse=True)[:_PATHS] for candidates in found)
     return [[one for one in candidates if one.score > candidates[0].score - _MARGIN] for candidates in ranked]
 
@@ -65,7 +64,7 @@ def choose_together(
     def count(line: int, change: int) -> None:
         candidate, probability = choices[line]
         if probability > 0.5:
-            grammar.count(grammar.events(lines[line], candidate.intent, candidate.tags), change)
+            grammar.count(grammar.events(lines[line], candidate.intent, candidate.chunks), change)
 
     @cache  # a line's candidates share most of their events
     def bonus(event: Event) -> float:
@@ -77,7 +76,7 @@ def choose_together(
     for line in _PASSES * [line for line, rivals in enumerate(candidates) if len(rivals) > 1]:
         count(line, -1)
         bonus.cache_clear()
-        events = (grammar.events(lines[line], rival.intent, rival.tags) for rival in candidates[line])
+        events = (grammar.events(lines[line], rival.intent, rival.chunks) for rival in candidates[line])
         choices[line] = choose(candidates[line], [sum(map(bonus, parse)) for parse in events])
         count(line, 1)
     return choices

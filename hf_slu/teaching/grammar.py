@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
-from hf_slu.parsing.bio import tags_to_chunks
+from hf_slu.parsing.slots import Chunks
 
 Event = tuple[tuple[Hashable, ...], Hashable]  # a context, from its weightiest part to its least, and what came next
 
@@ -31,11 +31,11 @@ class Grammar:
         self.counts: dict[tuple[Hashable, ...], dict[Hashable, int]] = {}
         self.totals: Counter[tuple[Hashable, ...]] = Counter()
 
-    def events(self, words: tuple[str, ...], intent: int, tags: Sequence[int]) -> list[Event]:
+    def events(self, words: tuple[str, ...], intent: int, chunks: Chunks) -> list[Event]:
         events: list[Event] = []
         frame: list[Hashable] = [_EDGE, _EDGE]
         position, seen = 0, set()
-        for slot, first, last in tags_to_chunks(tags):
+        for slot, first, last in chunks:
             frame += [*words[position:first], slot]
             position = last + 1
             events.append(((REPEAT, slot), slot in seen))

@@ -8,7 +8,8 @@ import torch
 
 from hf_slu.core.record import Record
 from hf_slu.models.heads import name_words
-from hf_slu.recipes.runner import Job, Learner
+from hf_slu.models.loading import Checkpoint
+from hf_slu.training.inference import score_texts
 
 _ROWS_PER_INTENT = 12
 _SHARPNESS = 12.0  # the logit of a typical utterance that points straight at a prototype
@@ -24,15 +25,15 @@ def examples_by_intent(rows: Sequence[Record]) -> dict[str, list[Record]]:
 
 
 @torch.no_grad()
-def start_from_prototypes(job: Job, learner: Learner, rows: Sequence[Record], first_new: int = 0) -> None:
+def start_from_prototypes(checkpoint: Checkpoint, rows: Sequence[Record], first_new: int = 0) -> None:
     """Point each new intent's weights at the mean of its examples and its name, seen from the middle of all."""
-    examples, head = examples_by_intent(rows), learner.model.encoder_heads.intent
+    examples, head = examples_by_intent(rows), checkpoint.model.encoder_heads.intent
     groups = [
         [" ".join(name_words(name)), *(row["text"] for row in examples.get(name, ()))]
-        for name in learner.model.config.intents
+        for name in checkpoint.model.config.intents
     ]
     texts = sorted({text for group in groups for text in group})
-    vectors = {reading.utterance.text: reading.vector for reading in job.read(learner, texts)}
+    vectors = {scored.utterance.text: scored.vector for scored in score_texts(checkpoint, texts)}
     if len(groups) < 2 or len(vectors) < 2:
         return
     everything = torch.as_tensor(np.stack(list(vectors.values())))

@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hf_slu.core.record import Record
+from hf_slu.core.record import Record, has_slot_labels
 from hf_slu.data.edits.swapping import kind_of
-from hf_slu.parsing.bio import slots_to_tags, tags_to_slots
-from hf_slu.recipes.runner import Learner
-from hf_slu.training.inference import Reading, read
+from hf_slu.models.loading import Checkpoint
+from hf_slu.parsing.slots import SlotCoder
+from hf_slu.training.inference import RawScores, score_texts
 
 from .candidates import Candidate, choose, choose_together, find_candidates
 from .prototypes import examples_by_intent
@@ -23,55 +23,52 @@ _SPREADS = 8
 _LABELED_SHARE = 0.25  # labeled rows for each guessed one, at the least
 
 
-def label(learner: Learner, readings: Sequence[Reading], labeled: Sequence[Record] = ()) -> list[Record]:
+def label(checkpoint: Checkpoint, scored: Sequence[RawScores], labeled: Sequence[Record] = ()) -> list[Record]:
     """Return synthetic records, whose `confidence` is that of the whole parse.
 
     Given `labeled` rows, the lines are labeled together with those and with each other: intents
     are pooled among neighbors, and parses are held against a grammar of all the others.
     """
-    if not readings:
+    if not scored:
         return []
-    model, featurizer = learner.model, learner.tokenizer.featurizer
-    decoder = model.record_decoder()
-    names = decoder.intents or [None]
-    intents = _intent_shares(learner, readings, labeled) if decoder.intents else torch.ones(len(readings), 1)
+    model, featurizer = checkpoint.model, checkpoint.featurizer
+    coder, names = SlotCoder(model.config.schema, model.transitions()), model.config.intents or [None]
+    intents = _intent_shares(checkpoint, scored, labeled) if model.config.intents else torch.ones(len(scored), 1)
     penalties = model.tag_penalties(torch.eye(len(names), device=model.device)).numpy(force=True)
-    tag_scores = [reading.tag_scores for reading in readings]
-    candidates = find_candidates(decoder.lattice, tag_scores, intents.numpy(), penalties)
-    if labeled and decoder.slot_types:
-        indices = {slot_type: index for index, slot_type in enumerate(decoder.slot_types)}
-        lines = [tuple(featurizer.words(reading.utterance.text).forms) for reading in readings]
-        for row in labeled:
+    candidates = find_candidates(coder, [one.tag_scores for one in scored], intents.numpy(), penalties)
+    if parsed := [row for row in labeled if has_slot_labels(row) and coder.slot_types]:
+        lines = [tuple(featurizer.words(one.utterance.text).forms) for one in scored]
+        for row in parsed:
             spans, forms = featurizer.words(row["text"])
             intent = names.index(row["intent"]) if row["intent"] in names else -1
             lines.append(tuple(forms))
-            candidates.append([Candidate(0, intent, slots_to_tags(spans, row["slots"], indices))])
-        kinds = [kind_of(slot_type.slot) for slot_type in decoder.slot_types]
+            candidates.append([Candidate(0, intent, coder.to_chunks(spans, row["slots"]))])
+        kinds = [kind_of(slot_type.slot) for slot_type in coder.slot_types]
         # The more rows the tagger has learned from, the less it needs the grammar.
-        choices = choose_together(lines, candidates, kinds, min(1, 10 / math.sqrt(len(labeled))))
+        choices = choose_together(lines, candidates, kinds, min(1, 10 / math.sqrt(len(parsed))))
     else:
         choices = [choose(rivals) for rivals in candidates]
     return [
         {
-            "text": row.text,
+            "text": utterance.text,
             "intent": names[candidate.intent],
-            "slots": tags_to_slots(row.text, row.spans, candidate.tags, decoder.slot_types),
+            "slots": coder.to_slots(utterance, candidate.chunks),
             "confidence": probability,
             "synthetic": True,
         }
-        for (row, *_), (candidate, probability) in zip(readings, choices, strict=False)
+        for (utterance, *_), (candidate, probability) in zip(scored, choices, strict=False)
     ]
 
 
-def _intent_shares(learner: Learner, readings: Sequence[Reading], labeled: Sequence[Record]) -> Tensor:
-    names = learner.model.config.intents
-    shares = torch.as_tensor(np.stack([reading.intent_scores for reading in readings])).softmax(1)
+def _intent_shares(checkpoint: Checkpoint, scored: Sequence[RawScores], labeled: Sequence[Record]) -> Tensor:
+    names = checkpoint.model.config.intents
+    shares = torch.as_tensor(np.stack([one.intent_scores for one in scored])).softmax(1)
     known = {row["text"]: names.index(name) for name, rows in examples_by_intent(labeled).items() for row in rows}
     if not known:
         return shares
-    fixed = read(learner.model, learner.tokenizer.featurizer, list(known))
-    certain = torch.eye(len(names))[[known[reading.utterance.text] for reading in fixed]]
-    vectors = torch.as_tensor(np.stack([reading.vector for reading in [*readings, *fixed]]))
+    fixed = score_texts(checkpoint, list(known))
+    certain = torch.eye(len(names))[[known[one.utterance.text] for one in fixed]]
+    vectors = torch.as_tensor(np.stack([one.vector for one in [*scored, *fixed]]))
     return pool_with_neighbors(vectors, shares, certain)
 
 

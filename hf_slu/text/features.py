@@ -1,14 +1,11 @@
-"""Turn texts into the arrays that models read. Free of torch."""
+"""Turn texts into the arrays that models read."""
 
-import json
 import string
 import zlib
 from array import array
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from functools import lru_cache
 from itertools import groupby
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,16 +13,19 @@ from tokenizers import Tokenizer
 
 from hf_slu.core.errors import SLUError, TooLongError
 
+from .edges import EdgeRules
 from .lexicon import Lexicon
+from .marks import SENTENCE_MARKS, closing_shape, opening_shape
 from .pieces import PieceAligner
-from .words import Span, fold, is_han_or_kana, is_punctuation, is_spaced_text, is_unspaced, split_words
+from .privacy import hidden
+from .words import Span, fold, is_han_or_kana, is_punctuation, is_spaced_text, is_unspaced, without_variation
 
 PAD, UNKNOWN = "[PAD]", "[UNK]"  # no word can equal these, as brackets are words of their own
 PAD_ID, UNKNOWN_ID = 0, 1
 SPELLING_BUCKETS = 8192
 SPELLING_FEATURES = 9  # those of `spell`, and the spacing
+TELLING_SPELLINGS = [0, 2, 3, 6]  # the features that few words share: the word, and its longer affixes
 MAX_WORDS = 2048
-VOCABULARY_FILE, PIECES_FILE, GRAPH_FILE = "words.json", "pieces.json", "model.onnx"
 _CLOSING = " $"  # ends the vocabulary entry of a mark that closes its utterance
 _SPACED, _ATTACHED = 1, 2
 _KIND_SEEDS = [zlib.crc32(b"%d" % kind) for kind in range(SPELLING_FEATURES - 1)]
@@ -60,17 +60,6 @@ class _Run(NamedTuple):
     pieces: bytes
 
 
-def read_words(text: str, closes: bool = True) -> Words:
-    """Split and fold a text. Marks at its end are told apart from the same marks within it."""
-    spans = split_words(text)
-    forms = [fold(text[start:end]) for start, end in spans]
-    for position in reversed(range(len(forms) * closes)):
-        if not is_punctuation(forms[position]):
-            break
-        forms[position] += _CLOSING
-    return Words(spans, forms)
-
-
 def bare(form: str) -> str:
     return form.removesuffix(_CLOSING)
 
@@ -86,10 +75,13 @@ def spell(form: str) -> tuple[int, ...]:
 
 
 class Featurizer:
-    """A vocabulary of words, the user's lexicon and, for a model with a pretrained encoder, its pieces.
+    """All that a model knows of text apart from its weights, and what `words.json` holds.
 
-    Punctuation that is not in the vocabulary is passed over. So a model trained on bare
-    transcripts reads `to Lima?` as `to lima`, and a slot may still span such marks.
+    Punctuation that neither the vocabulary nor a value has is passed over. So a model trained on
+    bare transcripts reads `to Lima?` as `to lima`, and a slot may still span such marks.
+
+    Attributes:
+        labeled_texts: The public fingerprints of the labeled rows that are in scope.
     """
 
     def __init__(self, words: Iterable[str] = (), pieces: Tokenizer | None = None, max_pieces: int = 512) -> None:
@@ -97,6 +89,8 @@ class Featurizer:
         self.aligner = PieceAligner(pieces) if pieces else None
         self.max_pieces = max_pieces
         self.lexicon = Lexicon()
+        self.edge_rules = EdgeRules()
+        self.labeled_texts: set[int] = set()
         self.add_words(words)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -107,16 +101,51 @@ class Featurizer:
         self.add_words(())
 
     def add_words(self, words: Iterable[str]) -> None:
+        """Call it after changing the edge rules too, as it forgets what was read before."""
         for word in words:
-            self.ids.setdefault(word, len(self.ids))
+            if hidden(word) not in self.ids:
+                self.ids.setdefault(word, len(self.ids))
+        self._value_marks = {shape for shapes in self.edge_rules.marks.values() for shape in shapes}
         self._known_run = lru_cache(_CACHED_RUNS)(self._read_run)
 
+    def word_id(self, form: str) -> int:
+        return self.ids.get(form) or self.ids.get(hidden(form), UNKNOWN_ID)
+
+    def is_public(self, form: str) -> bool:
+        """Whether the encoder's vocabulary, which anyone can download, has the word."""
+        return self.aligner is not None and self.aligner.has_word(form)
+
+    def all_words(self, text: str, closes: bool = True) -> Words:
+        """Split and fold a text. A full stop at its end is told apart from one within it."""
+        spans = self.edge_rules.split_words(text, self.is_public)
+        forms = [fold(text[start:end]) for start, end in spans]
+        if not text.isascii():  # only a vocabulary of format 1 has words with their variation
+            forms = [form if self.word_id(form) != UNKNOWN_ID else without_variation(form) for form in forms]
+        for position in reversed(range(len(forms) * closes)):
+            if not is_punctuation(mark := forms[position]):
+                break
+            if mark[0] in SENTENCE_MARKS or mark + _CLOSING in self.ids:
+                forms[position] += _CLOSING
+        return Words(spans, forms)
+
     def words(self, text: str, closes: bool = True) -> Words:
-        spans, forms = read_words(text, closes)
-        kept = [at for at, form in enumerate(forms) if form in self.ids or not is_punctuation(form)]
+        """Return the words that a model is shown."""
+        spans, forms = self.all_words(text, closes)
+        kept = [
+            at
+            for at, form in enumerate(forms)
+            if form in self.ids or not is_punctuation(form) or self._is_value_mark(text, *spans[at])
+        ]
         if len(kept) == len(forms):
             return Words(spans, forms)
         return Words([spans[at] for at in kept], [forms[at] for at in kept])
+
+    def _is_value_mark(self, text: str, start: int, end: int) -> bool:
+        mark = fold(text[start:end])
+        return bool(self._value_marks) and (
+            closing_shape(text[:start], mark) in self._value_marks
+            or opening_shape(mark, text[end:]) in self._value_marks
+        )
 
     def read(self, text: str) -> Utterance:
         if not isinstance(text, str):
@@ -142,6 +171,8 @@ class Featurizer:
 
     def can_read(self, text: str) -> bool:
         """Whether the text has words, and not too many."""
+        if text.isascii() and text[:1].isalnum() and 2 * len(text) + 4 <= min(self.max_pieces, MAX_WORDS):
+            return True  # no tokenizer makes more than a marker and a piece of a character
         try:
             return bool(self.read(text).spans)
         except TooLongError:
@@ -154,7 +185,7 @@ class Featurizer:
         pieces, ranges = self.aligner.align(_groups(forms, spacing)) if self.aligner else ([], [(0, 0)] * len(forms))
         words = array("q")
         for form, space, (first, stop) in zip(forms, spacing, ranges, strict=True):
-            words.extend((self.ids.get(form, UNKNOWN_ID), *spell(form), space, first, stop, 0))
+            words.extend((self.word_id(form), *spell(form), space, first, stop, 0))
         if words:
             words[_ADVANCE] = len(pieces)
         return _Run(spans, len(text) + 1, words.tobytes(), array("q", pieces).tobytes())
@@ -176,22 +207,6 @@ class Featurizer:
             inputs["piece_mask"] = present.astype(np.int64)
             inputs["piece_ranges"] = (words[..., _RANGE] + offsets) * mask[..., None]
         return inputs
-
-    def save(self, folder: Path) -> list[Path]:
-        content = {"max_pieces": self.max_pieces, "words": list(self.ids), "lexicon": asdict(self.lexicon)}
-        (folder / VOCABULARY_FILE).write_text(json.dumps(content, ensure_ascii=False, indent=0), "utf-8")
-        if not self.aligner:
-            return [folder / VOCABULARY_FILE]
-        (folder / PIECES_FILE).write_text(self.aligner.tokenizer.to_str(), "utf-8")
-        return [folder / VOCABULARY_FILE, folder / PIECES_FILE]
-
-    @classmethod
-    def load(cls, vocabulary_file: str | Path, pieces_file: str | Path | None) -> "Featurizer":
-        content = json.loads(Path(vocabulary_file).read_bytes())
-        pieces = Tokenizer.from_file(str(pieces_file)) if pieces_file else None
-        featurizer = cls(content["words"], pieces, content["max_pieces"])
-        featurizer.lexicon = Lexicon(**content["lexicon"])
-        return featurizer
 
 
 def _checked(text: str, length: int, limit: int, unit: str) -> int:
@@ -215,13 +230,13 @@ def _spacing(text: str, spans: Sequence[Span]) -> list[int]:
 
 
 def _groups(forms: Sequence[str], spacing: Sequence[int]) -> list[tuple[str, ...]]:
-    """Join the characters of unspaced script again, so that the encoder sees its own words."""
-    group, keys, joinable = 0, [], False
+    """Join affixes and the characters of unspaced script again, so that the encoder sees its own words."""
+    group, keys, previous = 0, [], None
     for form, space in zip(forms, spacing, strict=True):
-        unspaced = not form.isascii() and is_unspaced(form)
-        group += not (joinable and unspaced and space == _ATTACHED)
+        script = "unspaced" if not form.isascii() and is_unspaced(form) else "spaced" if form.isalpha() else None
+        group += not (script and script == previous and space == _ATTACHED)
         keys.append((group, bare(form)))
-        joinable = unspaced
+        previous = script
     return [tuple(form for _, form in members) for _, members in groupby(keys, key=lambda key: key[0])]
 
 

@@ -1,20 +1,37 @@
-"""Remember which utterances a model was trained on, without keeping their text."""
+"""Tell utterances apart, and remember them without keeping their text."""
 
 import json
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from hf_slu.core.errors import SLUError
-from hf_slu.core.record import Record
+import regex
 
-from .words import wording
+from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Input, Record, real_rows
+
+from .privacy import has_private_data, without_private_data
+from .words import caseless, wording
 
 FINGERPRINTS_FILE = "slu_fingerprints.json"
+_SPACING_AND_PUNCTUATION = regex.compile(r"[\s\p{P}]+")
+_DIGIT_OR_AT = regex.compile(r"[\d@]")
+
+
+def identity(row: Input) -> str:
+    """Return a key that is equal for rows which are the same input, apart from case, spacing and punctuation."""
+    context = row.get("context")
+    return wording(row["text"]) + (json.dumps(context, sort_keys=True) if context else "")
 
 
 def fingerprint(key: str) -> int:
-    return zlib.crc32(key.encode())
+    return zlib.crc32(key.encode(errors="replace"))
+
+
+def public_fingerprint(text: str) -> int:
+    """One that may be shared: trying all long numbers against it finds none."""
+    text = caseless(without_private_data(text) if _DIGIT_OR_AT.search(text) else text)
+    return fingerprint(_SPACING_AND_PUNCTUATION.sub("", text) or text.strip())
 
 
 class Fingerprints:
@@ -30,13 +47,13 @@ class Fingerprints:
         self.words: set[int] = set(saved.get("words", ()))
 
     def add(self, rows: Iterable[Record]) -> "Fingerprints":
-        for key in {wording(row["text"]) for row in rows if not row.get("synthetic")}:
+        for key in set(map(identity, real_rows(rows))):
             self.utterances.add(fingerprint(key))
-            self.words.update(map(fingerprint, key.split(" ")))
+            self.words.update(fingerprint(word) for word in key.split(" ") if not has_private_data(word))
         return self
 
-    def has_utterance(self, text: str) -> bool:
-        return fingerprint(wording(text)) in self.utterances
+    def has_row(self, row: Input) -> bool:
+        return fingerprint(identity(row)) in self.utterances
 
     def has_word(self, word: str) -> bool:
         return fingerprint(word) in self.words

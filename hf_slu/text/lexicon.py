@@ -1,17 +1,17 @@
-"""What a user knows about slot values: lists, synonyms and patterns. Free of torch."""
+"""What a user knows about slot values: lists, synonyms and regexes."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import regex
 
 from hf_slu.core.errors import SLUError
 
-from .words import Span, fold, is_punctuation, split_words, wording
+from .privacy import has_private_data, hidden
+from .words import caseless, fold, without_variation
 
 ANY_SLOT = ""
-_PATTERN_SECONDS = 1.0
 
 
 @dataclass
@@ -22,19 +22,28 @@ class Lexicon:
     synonyms: dict[str, dict[str, str]] = field(default_factory=dict)
     patterns: dict[str, list[str]] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self._forget_derived()
+
+    def _forget_derived(self) -> None:
+        self.index: Any = None  # a `ValueIndex`, once one is needed
+        self._by_key: dict[str, dict[str, str]] = {}
+
     def __bool__(self) -> bool:
         return bool(self.values or self.synonyms or self.patterns)
 
     def add_value(self, slot: str, value: str, canonical: str | None = None) -> None:
         if value := value.strip():
             self.values.setdefault(_composed(slot), []).append(value)
+            self._forget_derived()
             if canonical:
                 self.add_synonym(value, canonical, slot)
 
     def add_synonym(self, value: str, canonical: str, slot: str = ANY_SLOT) -> None:
         synonyms = self.synonyms.setdefault(_composed(slot), {})
-        synonyms.setdefault(_key(canonical), canonical)
-        synonyms[_key(value)] = canonical
+        synonyms.setdefault(_spelling(canonical), canonical)
+        synonyms[_spelling(value)] = canonical
+        self._forget_derived()
 
     def add_pattern(self, slot: str, pattern: str, where: object) -> None:
         try:
@@ -49,66 +58,35 @@ class Lexicon:
                 own[slot] = list(dict.fromkeys(own.get(slot, []) + entries))
         for slot, synonyms in other.synonyms.items():
             self.synonyms.setdefault(slot, {}).update(synonyms)
+        self._forget_derived()
 
     def canonical(self, slot: str, value: str) -> str | None:
-        key = _key(value)
-        return self.synonyms.get(slot, {}).get(key) or self.synonyms.get(ANY_SLOT, {}).get(key)
+        key = synonym_key(value)
+        stored = hidden_synonym(value) if has_private_data(value) else key
+        for owner in (slot, ANY_SLOT):
+            synonyms = self.synonyms.get(owner, {})
+            if owner not in self._by_key:  # any other synonym is its own key
+                self._by_key[owner] = {synonym_key(one): synonyms[one] for one in synonyms if not one.isascii()}
+            if meaning := synonyms.get(key) or synonyms.get(stored) or self._by_key[owner].get(key):
+                return meaning
+        return None
 
 
-class Matcher:
-    """Finds the runs of words that a slot's list or pattern covers."""
+def synonym_key(value: str) -> str:
+    """Case and spacing aside. Punctuation stays, as it is what tells C from C#."""
+    return " ".join(caseless(value).split())
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.patterns = [
-            (slot, regex.compile(pattern, regex.IGNORECASE))
-            for slot, patterns in lexicon.patterns.items()
-            for pattern in patterns
-        ]
-        self.slots_of: dict[str, set[str]] = {}  # a value's opening words are keys too, with no slots
-        for slot, values in lexicon.values.items():
-            for words in (wording(value).split(" ") for value in values):
-                for length in range(1, len(words) + 1):
-                    self.slots_of.setdefault(" ".join(words[:length]), set())
-                self.slots_of[" ".join(words)].add(slot)
 
-    def find(self, text: str, spans: Sequence[Span]) -> Iterator[tuple[str, int, int]]:
-        """Yield `(slot, first word, last word)`: the longest value from each word on, then each pattern's matches."""
-        words = [
-            (at, fold(text[start:end])) for at, (start, end) in enumerate(spans) if not is_punctuation(text[start])
-        ]
-        covered = -1
-        for position, (first, key) in enumerate(words):
-            best, end = None, position
-            while key in self.slots_of:
-                best = (self.slots_of[key], words[end][0]) if self.slots_of[key] else best
-                end += 1
-                key = f"{key} {words[end][1]}" if end < len(words) else "\n"
-            if best and best[1] > covered:
-                covered = best[1]
-                yield from ((slot, first, covered) for slot in best[0])
-        if self.patterns:
-            yield from self._find_patterns(text, spans)
+def hidden_synonym(value: str) -> str:
+    """Its checksum is long, because another value with the same one would get a wrong canonical form."""
+    return hidden(synonym_key(value), 16)
 
-    def _find_patterns(self, text: str, spans: Sequence[Span]) -> Iterator[tuple[str, int, int]]:
-        edges = {edge for span in split_words(text) for edge in span}
-        for slot, pattern in self.patterns:
-            try:
-                found = [match.span() for match in pattern.finditer(text, timeout=_PATTERN_SECONDS)]
-            except TimeoutError:
-                raise SLUError(
-                    f"The pattern {pattern.pattern!r} takes too long on {text[:40]!r}. Simplify it."
-                ) from None
-            for start, end in found:
-                inside = [at for at, span in enumerate(spans) if start <= span[0] and span[1] <= end]
-                if inside and {start, end} <= edges:
-                    yield slot, inside[0], inside[-1]
+
+def _spelling(value: str) -> str:
+    """A synonym is kept in lower case, but with its own letters, because training swaps it into rows."""
+    return " ".join(without_variation(fold(value)).split())
 
 
 def _composed(slot: str) -> str:
     """Spell a name as records do. macOS stores a file's name with its accents apart."""
     return unicodedata.normalize("NFC", slot)
-
-
-def _key(value: str) -> str:
-    """Case and spacing aside. Punctuation stays, as it is what tells C from C#."""
-    return " ".join(fold(value).split())

@@ -8,6 +8,8 @@ from tokenizers import Tokenizer
 
 from .words import Span
 
+_WORD_MARKERS = ("▁", "Ġ")  # SentencePiece and byte-level BPE put these before the first piece of a word
+
 
 class PieceAligner:
     """Cuts groups of words into pieces. A group is one word, or a run of unspaced script."""
@@ -24,6 +26,15 @@ class PieceAligner:
 
     def __reduce__(self) -> tuple[type, tuple[Tokenizer]]:
         return type(self), (self.tokenizer,)  # for data loader workers, without the cache
+
+    def has_word(self, word: str) -> bool:
+        return any(self.tokenizer.token_to_id(marker + word) is not None for marker in ("", *_WORD_MARKERS))
+
+    def whole_words(self) -> list[str]:
+        """Return the pieces that are words of letters by themselves, without their markers."""
+        pieces = self.tokenizer.get_vocab()
+        words = [piece[1:] for piece in pieces if piece.startswith(_WORD_MARKERS)] or list(pieces)
+        return sorted(word for word in words if word.isalpha())
 
     def align(self, groups: Sequence[tuple[str, ...]]) -> tuple[list[int], list[Span]]:
         """Return the piece ids, without the special ones, and the range of pieces that each word overlaps."""

@@ -22,6 +22,8 @@ _WORD = regex.compile(
 _UNSPACED_START = regex.compile(f"[{_UNSPACED}]")
 _HAN_OR_KANA_START = regex.compile(f"[{_HAN_AND_KANA}]")
 _CROSSES_SPACES = regex.compile(rf"[{_UNSPACED}\p{{Grapheme_Cluster_Break=Prepend}}]")
+# Skin tones, variation selectors and gender signs of emoji, and the dot that lower-casing leaves on a Turkish İ.
+_VARIATION = regex.compile(r"(?<=.)(?:[\U0001f3fb-\U0001f3ff\ufe0e\ufe0f]|\u200d[♀♂])|(?<=i)\u0307")
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--", "\u00ad")
 
 
@@ -37,6 +39,18 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFKC", word).lower().translate(_TYPOGRAPHY)
 
 
+def without_variation(folded: str) -> str:
+    """Drop what does not change a word's meaning, so that 👍🏾 reads as 👍 and İzmir as izmir."""
+    return folded if folded.isascii() else _VARIATION.sub("", folded)
+
+
+def caseless(text: str) -> str:
+    """Return a key that is equal for the upper and the lower case of any language, such as IŞIK and Işık."""
+    if text.isascii():
+        return text.lower()
+    return without_variation(fold(text).casefold().replace("ı", "i"))
+
+
 def folded_words(text: str) -> list[str]:
     return [fold(word) for word in _WORD.findall(text)]
 
@@ -47,6 +61,11 @@ def is_punctuation(word: str) -> bool:
 
 def is_unspaced(word: str) -> bool:
     return _UNSPACED_START.match(word) is not None
+
+
+def without_unspaced(text: str) -> str:
+    """Put a NUL in place of each character of a script without spaces."""
+    return text if text.isascii() else _UNSPACED_START.sub("\0", text)
 
 
 def is_spaced_text(text: str) -> bool:

@@ -1,6 +1,7 @@
 """What the machine offers."""
 
 import time
+from collections.abc import Callable
 
 import torch
 from accelerate import PartialState
@@ -15,6 +16,15 @@ def processes() -> PartialState:
     return PartialState(cpu=not has_gpu())
 
 
+def on_main_process(action: Callable[[], object]) -> None:
+    """Have one process do something to the disk, while the others wait."""
+    state = processes()
+    state.wait_for_everyone()
+    if state.is_main_process:
+        action()
+    state.wait_for_everyone()
+
+
 def bf16_is_faster() -> bool:
     """Ask the hardware, not a stopwatch: the same machine must always give the same weights."""
     if has_gpu():
@@ -23,10 +33,10 @@ def bf16_is_faster() -> bool:
     return bool(capabilities.get("amx_bf16") or capabilities.get("avx512_bf16"))
 
 
-def describe(device: torch.device, bf16: bool, processes: int) -> str:
-    threads = torch.get_num_threads()
+def describe(device: torch.device, bf16: bool) -> str:
+    threads, count = torch.get_num_threads(), processes().num_processes
     place = f"{threads} CPU thread{'s' * (threads > 1)}" if device.type == "cpu" else device.type
-    return f"{place}, {'bf16' if bf16 else 'float32'}" + f", {processes} processes" * (processes > 1)
+    return f"{place}, {'bf16' if bf16 else 'float32'}" + f", {count} processes" * (count > 1)
 
 
 def measure_flops(device: torch.device) -> float:

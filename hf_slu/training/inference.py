@@ -7,19 +7,25 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import torch
 from accelerate.utils import gather_object
+from torch import Tensor
 
+from hf_slu.core.errors import TooLongError
 from hf_slu.core.record import Record
 from hf_slu.models.batch import Batch
+from hf_slu.models.heads import Scores
+from hf_slu.models.loading import Checkpoint
 from hf_slu.parsing.parser import batches_by_size
-from hf_slu.text.features import Featurizer, Utterance
+from hf_slu.text.features import Utterance
 
 from .hardware import processes
 from .progress import progress_bar
 
 Result = TypeVar("Result")
 
+_LIKENESS_ROWS = 256
 
-class Reading(NamedTuple):
+
+class RawScores(NamedTuple):
     """What a model made of one text, before any decoding."""
 
     utterance: Utterance
@@ -28,44 +34,70 @@ class Reading(NamedTuple):
     vector: np.ndarray
 
 
-def read(model: Any, featurizer: Featurizer, texts: Sequence[str], description: str | None = None) -> list[Reading]:
-    """Score the texts. One that is empty or too long for the model is left out."""
+def score_texts(checkpoint: Checkpoint, texts: Sequence[str], description: str | None = None) -> list[RawScores]:
+    """Return the scores in the order of the sorted texts. One that is empty or too long for the model is left out."""
 
-    @torch.inference_mode()
-    def score(own: Iterable[str]) -> Iterator[Reading]:
-        rows = list(map(featurizer.read, own))
-        for chosen in batches_by_size(rows, model.batch_words):
-            batch = [rows[index] for index in chosen]
-            scored = model.scores(Batch.of(featurizer.batch(batch), model.device))
-            for row, tags, *rest in zip(batch, *(part.float().numpy(force=True) for part in scored), strict=True):
-                yield Reading(row, tags[: len(row.spans)], *rest)
+    def split(rows: list[Utterance], batch: Batch, scores: Scores) -> Iterator[RawScores]:
+        for row, tags, *rest in zip(rows, *(part.float().numpy(force=True) for part in scores), strict=True):
+            yield RawScores(row, tags[: len(row.spans)], *rest)
 
-    with _evaluating(model):
-        readings = _shared(score, featurizer, texts, description)
-    return sorted(readings, key=lambda reading: reading.utterance.text)
+    return sorted(_run(checkpoint, texts, split, description), key=lambda scored: scored.utterance.text)
 
 
-def parse(model: Any, featurizer: Featurizer, texts: Sequence[str], description: str | None = None) -> list[Record]:
-    """As `read`, but return the records that the model's users would get."""
-    with _evaluating(model):
-        records = _shared(model.parser(featurizer), featurizer, texts, description)
-    return sorted(records, key=lambda record: record["text"])
+def parse_texts(checkpoint: Checkpoint, texts: Sequence[str], description: str | None = None) -> list[Record]:
+    """As `score_texts`, but return the records that the model's users would get."""
+    model, decoder = checkpoint.model, checkpoint.model.record_decoder(checkpoint.featurizer)
+
+    def decode(rows: list[Utterance], batch: Batch, scores: Scores) -> list[Record]:
+        return decoder.records(rows, *(part.float().numpy(force=True) for part in model.decoder_inputs(scores, batch)))
+
+    return sorted(_run(checkpoint, texts, decode, description), key=lambda record: record["text"])
 
 
-def _shared(
-    work: Callable[[Iterator[str]], Iterable[Result]],
-    featurizer: Featurizer,
+@torch.inference_mode()
+def decode_scores(checkpoint: Checkpoint, scored: Sequence[RawScores]) -> tuple[list[Record], np.ndarray]:
+    """Return the records for scores that are already there, and the logits behind their intents."""
+    model, decoder = checkpoint.model, checkpoint.model.record_decoder(checkpoint.featurizer)
+    records, intent_logits = [], []
+    for utterance, *parts in scored:
+        scores = Scores(*(torch.as_tensor(part, device=model.device)[None] for part in parts))
+        batch = Batch.of(checkpoint.featurizer.batch([utterance]), model.device)
+        tags, intents, closeness = (part.numpy(force=True) for part in model.decoder_inputs(scores, batch))
+        records += decoder.records([utterance], tags, intents, closeness)
+        intent_logits.append(intents[0])
+    return records, np.array(intent_logits)
+
+
+def likeness(checkpoint: Checkpoint, scored: Sequence[RawScores]) -> Tensor:
+    """Return `[texts, intents]` by the intents' profiles as they are now, without running the model again."""
+    trust = checkpoint.model.trust
+    parts = [trust.directions.new_zeros(0, len(trust.directions))]
+    for start in range(0, len(scored), _LIKENESS_ROWS):
+        utterances, _, _, vectors = zip(*scored[start : start + _LIKENESS_ROWS], strict=True)
+        batch = Batch.of(checkpoint.featurizer.batch(utterances), trust.directions.device)
+        parts.append(trust(torch.as_tensor(np.stack(vectors), device=trust.directions.device), batch))
+    return torch.cat(parts)
+
+
+def _run(
+    checkpoint: Checkpoint,
     texts: Sequence[str],
+    finish: Callable[[list[Utterance], Batch, Scores], Iterable[Result]],
     description: str | None,
 ) -> list[Result]:
     """Give each process its share of the texts, and all of them every result."""
-    state = processes()
-    own = list(filter(featurizer.can_read, texts[state.process_index :: state.num_processes]))
-    results = []
-    with progress_bar(description or "", len(own), "line", bool(description) and state.is_main_process) as bar:
-        for result in work(iter(own)):
-            results.append(result)
-            bar.update()
+    model, featurizer, state, rows = checkpoint.model, checkpoint.featurizer, processes(), []
+    for text in texts[state.process_index :: state.num_processes]:
+        with contextlib.suppress(TooLongError):
+            rows.append(featurizer.read(text))
+    results: list[Result] = []
+    shown = bool(description) and state.is_main_process
+    with _evaluating(model), progress_bar(description or "", len(rows), "line", shown) as bar:
+        for chosen in batches_by_size(rows, model.batch_words):
+            utterances = [rows[index] for index in chosen]
+            batch = Batch.of(featurizer.batch(utterances), model.device)
+            results += finish(utterances, batch, model.scores(batch))
+            bar.update(len(chosen))
     return gather_object(results)
 
 
@@ -74,6 +106,7 @@ def _evaluating(model: Any) -> Iterator[None]:
     was_training = model.training
     model.eval()
     try:
-        yield
+        with torch.inference_mode():
+            yield
     finally:
         model.train(was_training)

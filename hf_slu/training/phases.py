@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,9 +12,6 @@ from transformers import TrainerCallback
 from hf_slu.models.modeling import Phase
 
 from .streams import TextStream
-
-if TYPE_CHECKING:
-    from .trainer import SLUTrainer
 
 STATE_FILE = "phase_optimizers.pt"
 Inputs = dict[str, Tensor]
@@ -35,7 +32,7 @@ class PhaseRunner(TrainerCallback):
     then cancel in its momentum, as they should.
     """
 
-    def __init__(self, trainer: "SLUTrainer", phases: Sequence[Phase], texts: dict[str, Sequence[str]]) -> None:
+    def __init__(self, trainer: Any, phases: Sequence[Phase], texts: dict[str, Sequence[str]]) -> None:
         self.trainer = trainer
         self.phases = [phase for phase in phases if phase.stream == "labeled" or texts[phase.stream]]
         self.texts = texts

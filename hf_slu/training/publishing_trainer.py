@@ -6,21 +6,24 @@ from typing import Any
 from transformers import Trainer
 from transformers.trainer import TRAINING_ARGS_NAME
 
-from hf_slu.hub.cards import CARD_FILE, Run, write_card
+from hf_slu.core.errors import explaining_full_disk
+from hf_slu.hub.cards import RunSummary, card_file, write_card
 from hf_slu.hub.publishing import publish
 from hf_slu.text.fingerprints import Fingerprints
 
 
-class SharingTrainer(Trainer):
+class PublishingTrainer(Trainer):
     """The stock `Trainer` uploads its whole output folder, publicly, with a pickle that may hold the token.
 
     This one uploads the model and its card alone, and to a private repository unless `hub_private_repo=False`.
     """
 
     log_lines = 0
+    scored_on_training = False
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
-        super().save_model(output_dir, _internal_call=True)
+        with explaining_full_disk(output_dir or self.args.output_dir):
+            super().save_model(output_dir, _internal_call=True)
         if self.args.should_save:
             folder = Path(output_dir or self.args.output_dir)
             (folder / TRAINING_ARGS_NAME).unlink(missing_ok=True)
@@ -39,6 +42,7 @@ class SharingTrainer(Trainer):
         commit_message: str = "End of training",
         token: str | None = None,
         revision: str | None = None,
+        private: bool | None = None,
         **ignored: Any,
     ) -> str | None:
         args = self.args
@@ -48,9 +52,9 @@ class SharingTrainer(Trainer):
         return publish(
             self.model,
             self.processing_class,
-            Path(args.output_dir, CARD_FILE),
+            card_file(Path(args.output_dir)),
             args.hub_model_id or Path(args.output_dir).absolute().name,
-            public=args.hub_private_repo is False,
+            public=(args.hub_private_repo if private is None else private) is False,
             token=token or args.hub_token,
             commit_message=commit_message,
             revision=revision or args.hub_revision,
@@ -63,13 +67,15 @@ class SharingTrainer(Trainer):
         if self.args.hub_strategy != "end":
             self.push_to_hub(f"Training in progress, step {self.state.global_step}")
 
-    def _describe_run(self) -> Run:
+    def _describe_run(self) -> RunSummary:
         """Scores count only if they are of the weights as they are now."""
         state = self.state
         rolled_back = self.args.load_best_model_at_end and not self.is_in_train
         step = (rolled_back and state.best_global_step) or state.global_step
         logged = [entry for entry in state.log_history if entry["step"] == step and "eval_exact_match" in entry]
-        run = Run("SLUTrainer", len(self.train_dataset or ()), self.log_lines)
+        run = RunSummary(
+            "SLUTrainer", len(self.train_dataset or ()), self.log_lines, scored_on_training=self.scored_on_training
+        )
         if logged and self.eval_dataset is not None:
             run.held_out = len(self.eval_dataset)
             run.scores = {name.removeprefix("eval_"): value for name, value in logged[0].items()}

@@ -15,6 +15,8 @@ from hf_slu.core.record import Record
 from hf_slu.data.splitting import Split
 from hf_slu.text.features import Featurizer, Utterance
 
+from .collation import FeaturizedRow
+
 Item = TypeVar("Item")
 Editor = Callable[[Record, random.Random], Record]
 
@@ -42,7 +44,7 @@ class LabeledStream(Sampler):
         split: Split,
         return_epoch: int,
         featurizer: Featurizer,
-        edit: Editor | None,
+        edits: Sequence[Editor],
         batch_size: int,
         seed: int,
         epoch: Callable[[], int],
@@ -50,7 +52,7 @@ class LabeledStream(Sampler):
         self.split = split
         self.return_epoch = return_epoch
         self.featurizer = featurizer
-        self.edit = edit
+        self.edits = edits
         self.batch_size = batch_size
         self.seed = seed
         self.epoch = epoch
@@ -58,7 +60,7 @@ class LabeledStream(Sampler):
     def __len__(self) -> int:
         return sum(map(len, self.split))
 
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[FeaturizedRow]:
         (kept, held_out), epoch = self.split, self.epoch()
         generator = random.Random(f"{self.seed} {epoch}")
         if epoch < self.return_epoch:
@@ -69,14 +71,21 @@ class LabeledStream(Sampler):
         for shuffled in [generator.sample(part, len(part)) for part in parts]:
             for start in range(0, len(shuffled), pool_size):
                 pool = [self._edited(row, generator) for row in shuffled[start : start + pool_size]]
-                yield from (row for row, _ in _in_even_batches(pool, lambda pair: pair[1], self.batch_size, generator))
+                yield from _in_even_batches(pool, lambda row: row.utterance.size, self.batch_size, generator)
 
-    def _edited(self, row: Record, generator: random.Random) -> tuple[Record, int]:
-        edited = self.edit(row, generator) if self.edit else row
+    def _edited(self, row: Record, generator: random.Random) -> FeaturizedRow:
+        edited = row
+        for edit in self.edits:
+            edited = edit(edited, generator)
         try:
-            return edited, self.featurizer.read(edited["text"]).size
-        except TooLongError:  # longer values took the row past the encoder's window
-            return row, self.featurizer.read(row["text"]).size
+            return self._featurized(edited)
+        except TooLongError:  # the edits took the row past the encoder's window
+            return self._featurized(row)
+
+    def _featurized(self, row: Record) -> FeaturizedRow:
+        featurized = FeaturizedRow(row)
+        featurized.utterance = self.featurizer.read(row["text"])
+        return featurized
 
 
 class Passthrough(Dataset):

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -14,31 +15,33 @@ from torch.utils.data import DataLoader
 from transformers.trainer_utils import get_last_checkpoint
 
 from hf_slu.core.errors import SLUError
-from hf_slu.core.record import Record
+from hf_slu.core.record import Record, real_rows, without_slot_labels
 from hf_slu.data.corpus import TEST, VALIDATION
 from hf_slu.data.edits.swapping import ValueSwapper
 from hf_slu.data.loading import read_corpus, read_records
 from hf_slu.data.logs import sample_logs
-from hf_slu.data.splitting import Split, for_calibration
+from hf_slu.data.splitting import Split, unseen_rows
 from hf_slu.evaluation.tag_scores import best_labels, score_tags
+from hf_slu.models.loading import Checkpoint
 from hf_slu.models.modeling import Phase, SLUPredictor, SLUPreTrainedModel
 from hf_slu.models.tokenization import SLUTokenizer
 from hf_slu.parsing.bio import IGNORED
+from hf_slu.parsing.slots import SlotCoder
 from hf_slu.text.fingerprints import Fingerprints
-from hf_slu.text.vocabulary import choose_words
+from hf_slu.text.vocabulary import learn_words
 
 from .arguments import SLUTrainingArguments
 from .calibrator import Calibrating, Calibrator, Estimate
 from .collation import SLUCollator
 from .phases import PhaseRunner, moved_parameters
-from .publishing_trainer import SharingTrainer
-from .streams import LabeledStream, Passthrough
+from .publishing_trainer import PublishingTrainer
+from .streams import Editor, LabeledStream, Passthrough
 
 _TRANSITION_RATE = 4.0  # transitions must travel several nats, and other weights a fraction of one
 _HELD_OUT_UNTIL = 0.7  # of a run; by then the model is nearly as sure as it will be
 
 
-class SLUTrainer(SharingTrainer):
+class SLUTrainer(PublishingTrainer):
     """Trains any hf-slu model. The stock loop makes each step's first update, and a callback the others.
 
     New intents, slots and words in the data are added to `model` and `processing_class` in place.
@@ -48,6 +51,7 @@ class SLUTrainer(SharingTrainer):
         train_dataset: A list, a `datasets.Dataset` or anything else that `read_records` takes. So is `eval_dataset`.
         unlabeled_dataset: Strings, or rows with a `text`.
         phases: The updates of a step, if not those of `model.phases()`.
+        edits: Functions of a row and a `random.Random`, which return the row as it is to be trained on this time.
     """
 
     def __init__(
@@ -60,24 +64,25 @@ class SLUTrainer(SharingTrainer):
         eval_dataset: Any = None,
         unlabeled_dataset: Iterable[Any] | None = None,
         phases: Sequence[Phase] | None = None,
+        edits: Sequence[Editor] = (),
         **kwargs: Any,
     ) -> None:
         args = copy.copy(args) if args else SLUTrainingArguments("tmp_trainer")
         if not isinstance(args, SLUTrainingArguments):
             raise SLUError(f"SLUTrainer needs SLUTrainingArguments, not {type(args).__name__}.")
         _release(model)
-        rows = [] if train_dataset is None else read_records(train_dataset)
-        logs = sample_logs(() if unlabeled_dataset is None else unlabeled_dataset)
         self.first_phase, *later = phases or model.phases()
+        self.featurizer, self.edits = processing_class.featurizer, edits
         reads_logs = any(phase.stream != "labeled" for phase in later)  # else their words would stay untrained
-        processing_class.add_words(choose_words(rows, logs if reads_logs else []))
-        model.adapt_to(rows, len(processing_class))
-        self.featurizer = processing_class.featurizer
+        rows, logs = self._take_data(model, train_dataset, unlabeled_dataset, reads_logs)
+        eval_dataset = self._without_training_rows(eval_dataset, rows, Fingerprints(model.name_or_path))
         self.collator = SLUCollator(self.featurizer, model.config)
         if args.max_steps <= 0 and args.num_train_epochs < 0:
             args.max_steps = default_steps(len(rows), args.train_batch_size * args.world_size)
         if isinstance(model, SLUPredictor) and "compute_metrics" not in kwargs:
-            kwargs["compute_metrics"] = lambda result: score_tags(result.predictions, result.label_ids)
+            kwargs["compute_metrics"] = lambda result: score_tags(
+                result.predictions, result.label_ids, self.collator.intents.out_of_scope
+            )
             kwargs["preprocess_logits_for_metrics"] = self._decode
         kwargs.setdefault("data_collator", self.collator)
         super().__init__(
@@ -90,7 +95,7 @@ class SLUTrainer(SharingTrainer):
         )
         self.log_lines = len(logs)
         self.trained_parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-        labeled_texts = dict.fromkeys(row["text"] for row in rows if not row.get("synthetic"))
+        labeled_texts = dict.fromkeys(row["text"] for row in real_rows(rows))
         self.phase_runner = PhaseRunner(self, later, {"text": [*labeled_texts, *logs], "unlabeled": logs})
         self.callback_handler.callbacks.insert(0, self.phase_runner)  # other callbacks see whole steps
         self._losses: dict[str, list[Tensor]] = defaultdict(list)
@@ -99,14 +104,35 @@ class SLUTrainer(SharingTrainer):
             if isinstance(eval_dataset, Mapping):
                 eval_dataset = next(iter(eval_dataset.values()))
             validation = [] if eval_dataset is None else _held_out(eval_dataset)
-            self.split, references = for_calibration(rows, validation, Fingerprints(model.name_or_path).has_utterance)
-            self.calibrating = Calibrating(Calibrator(model, self.featurizer, rows, logs), references)
+            calibrator = Calibrator(Checkpoint(model, processing_class), rows, validation, logs)
+            self.split, self.calibrating = calibrator.split, Calibrating(calibrator)
             self.callback_handler.callbacks.insert(1, self.calibrating)
+
+    def _take_data(self, model: Any, labeled: Any, unlabeled: Any, reads_logs: bool) -> tuple[list[Record], list[str]]:
+        """Return the checked rows and the lines that the model can read, having grown it to fit them."""
+        rows = [] if labeled is None else read_records(labeled)
+        if not any(row["slots"] for row in rows):
+            rows = list(map(without_slot_labels, rows))
+        logs = sample_logs(() if unlabeled is None else unlabeled)
+        learn_words(self.featurizer, rows, logs if reads_logs else [])
+        model.adapt_to(rows, len(self.featurizer.ids))
+        return rows, list(filter(self.featurizer.can_read, logs))
+
+    def _without_training_rows(self, eval_dataset: Any, rows: Sequence[Record], earlier: Fingerprints) -> Any:
+        """Evaluating on training rows alone is a choice, and the card says so. Among others, they are a mistake."""
+        if eval_dataset is None or isinstance(eval_dataset, Mapping):
+            return eval_dataset
+        given = _held_out(eval_dataset)
+        unseen = unseen_rows(given, rows, earlier.has_row)
+        self.scored_on_training = not unseen
+        if 0 < len(unseen) < len(given):
+            warnings.warn(f"{len(given) - len(unseen):,} training rows are left out of eval_dataset.", stacklevel=3)
+        return unseen or given
 
     @property
     def estimate(self) -> Estimate | None:
         """After training, the scores on the rows that calibration used, from before any of them were trained on."""
-        return self.calibrating.estimate if self.calibrating else None
+        return self.calibrating.calibrator.estimate if self.calibrating else None
 
     def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> Any:
         folder = get_last_checkpoint(self.args.output_dir) if resume_from_checkpoint is True else resume_from_checkpoint
@@ -126,23 +152,21 @@ class SLUTrainer(SharingTrainer):
         return_epoch = max(0, min(int(_HELD_OUT_UNTIL * epochs), int(epochs) - 1))
         if self.calibrating and self.split.held_out:
             self.calibrating.epoch = return_epoch + (len(self.split.kept) - 2 * step_rows) / len(rows)
+        swapping = [ValueSwapper(self.split.kept, swap_rate, self.featurizer.lexicon)] if swap_rate else []
         stream = LabeledStream(
             self.split,
             return_epoch,
             self.featurizer,
-            ValueSwapper(self.split.kept, swap_rate, self.featurizer.lexicon) if swap_rate else None,
+            [*swapping, *self.edits],
             step_rows if args.group_rows_by_length else 1,
             seed,
             lambda: int(self.state.epoch or 0),
         )
-        collator = self.data_collator
-        if collator is self.collator and not any(row["slots"] for row in rows):
-            collator = SLUCollator(self.featurizer, self.model.config, has_slots=False)
         loader = DataLoader(
             Passthrough(len(rows)),
             self._train_batch_size,
             sampler=stream,
-            collate_fn=collator,
+            collate_fn=self.data_collator,
             drop_last=args.dataloader_drop_last,
             num_workers=args.dataloader_num_workers,
             pin_memory=args.dataloader_pin_memory,
@@ -223,7 +247,9 @@ class SLUTrainer(SharingTrainer):
         """Keep only a batch's best labels. The scores of every tag would take gigabytes for a large data set."""
         _, intent_logits, emissions = (scores.float().numpy(force=True) for scores in outputs)
         lengths = (labels[0] != IGNORED).sum(1).numpy(force=True)
-        best = best_labels(self.model.record_decoder().lattice, emissions, intent_logits, lengths)
+        best = best_labels(
+            SlotCoder(self.model.config.schema, self.model.transitions()).lattice, emissions, intent_logits, lengths
+        )
         return tuple(torch.as_tensor(ids, device=labels[0].device) for ids in best)
 
 

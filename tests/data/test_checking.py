@@ -15,21 +15,22 @@ def test_each_problem_is_found_with_its_line(write):
         *(row(f"to [{city}](city)", "fly") for city in ("Oslo", "Lima", "Rome", "Bern", "Kyiv")),
         row("To [oslo](city)!", "Fly"),
         row("to Lima", "fly"),
-        row("to [Oslo](city)fjord", "fly"),
+        row("fly [Osl](city)o", "fly"),
+        row("now [Quito](city) or [Tokyo](city)", "fly"),
         nested,
         row("hello"),
     ]
     data = write("a.jsonl", "\n".join(map(json.dumps, rows)))
     findings = hf_slu.check(data, write("b.csv", "text,intent\nfresh,fly\nTO ROME,fly\n"))
-    assert (findings.utterances, findings.intents, findings.slots) == (10, {"fly": 8, "Fly": 1}, {"city": 9})
+    assert (findings.utterances, findings.intents, findings.slots) == (11, {"fly": 9, "Fly": 1}, {"city": 11})
     assert [(problem.kind, problem.where.rpartition("/")[2]) for problem in findings.problems] == [
         ("conflict", "a.jsonl:6"),
         ("conflict", "a.jsonl:7"),
         ("lookalike", "a.jsonl:6"),
         ("cut word", "a.jsonl:8"),
-        ("overlap", "a.jsonl:9"),
+        ("overlap", "a.jsonl:10"),
         ("too few", "a.jsonl:6"),
-        ("no intent", "a.jsonl:10"),
+        ("no intent", "a.jsonl:11"),
         ("leak", "b.csv:3"),
     ]
 

@@ -4,10 +4,12 @@ from helpers import ROWS, records, row, values
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hf_slu.core.record import innermost
 from hf_slu.data.edits.swapping import ValueSwapper
 from hf_slu.data.logs import sample_logs
-from hf_slu.data.record_checks import as_record, innermost
+from hf_slu.data.record_checks import as_record
 from hf_slu.text.lexicon import Lexicon
+from hf_slu.text.lexicon_fitting import fit_lexicon
 
 
 def test_a_sample_of_logs_depends_neither_on_order_nor_on_repeats():
@@ -31,7 +33,7 @@ def test_values_come_from_related_slots_and_the_lexicon():
     rows = [row("from [Oslo](from.city)"), row("to [Lima](to.city)"), *ROWS[-6:]]
     lexicon = Lexicon({"from.city": ["Rome"]})
     lexicon.add_synonym("christiania", "Oslo")
-    swap, generator = ValueSwapper(rows, 1.0, lexicon), random.Random(0)
+    swap, generator = ValueSwapper(rows, 1.0, fit_lexicon(lexicon, rows)[0]), random.Random(0)
     assert {values(swap(rows[0], generator))[0][1].lower() for _ in range(60)} == {
         "oslo",
         "lima",

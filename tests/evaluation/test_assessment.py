@@ -2,9 +2,9 @@ import random
 
 import pytest
 from helpers import row
-from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+from sklearn.metrics import accuracy_score, precision_recall_fscore_support, roc_auc_score
 
-from hf_slu import Assessment, SLUError
+from hf_slu import Assessment, SLUError, score
 
 MARKUP = "<img src=x onerror=alert(1)></script>\"'"
 
@@ -32,21 +32,34 @@ def references():
 def test_intents_and_auroc_equal_scikit_learn(references):
     result = Assessment(predictions := noisy(references, 0.7, 1), references)
     true = [one["intent"] for one in references]
-    predicted = [
-        want if want == "out_of_scope" and not one["in_scope"] else one["intent"]
-        for want, one in zip(true, predictions, strict=True)
-    ]
+    predicted = [one["intent"] if one["in_scope"] else "out_of_scope" for one in predictions]
     expected = precision_recall_fscore_support(true, predicted, labels=list(result.intents), zero_division=0)
     for found, (*shares, support) in zip(result.intents.values(), zip(*expected, strict=True), strict=True):
         assert found == pytest.approx((*(100 * share for share in shares), support))
+    assert result.scores["accuracy_with_scope"] == pytest.approx(100 * accuracy_score(true, predicted))
     auroc = roc_auc_score([intent != "out_of_scope" for intent in true], [one["scope_score"] for one in predictions])
     assert result.scores["scope_auroc"] == pytest.approx(100 * auroc)
+
+
+def test_flagging_everything_is_right_only_on_the_rows_that_are_out_of_scope():
+    references = [row("x", intent) for intent in ("a", "a", "b", "out_of_scope")]
+    flagging = Assessment([guess("x", intent, scope=0.1) for intent in "aaaa"], references)
+    assert flagging.scores["accuracy_with_scope"] == 25 and len(flagging.errors) == 3
+    assert flagging.scores["intent_accuracy"] == flagging.scores["exact_match"] == pytest.approx(200 / 3)
+
+
+def test_nested_spans_all_count_in_score_and_in_an_assessment(tmp_path):
+    found = guess("a [big](size) pizza", "order")
+    nested = found | {"slots": [{"slot": "order", "start": 0, "end": 11, "value": "a big pizza"}, *found["slots"]]}
+    result = Assessment([found], [nested])
+    assert result.scores["slot_f1"] == score([found], [nested])["slot_f1"] == pytest.approx(200 / 3)
+    result.write_report(tmp_path / "report.html")
 
 
 def test_the_interval_is_the_binomial_one(references):
     result = Assessment(noisy(references, 0.7, 1), references)
     accuracy = result.scores["intent_accuracy"]
-    reach = 1.96 * (accuracy * (100 - accuracy) / len(references)) ** 0.5
+    reach = 1.96 * (accuracy * (100 - accuracy) / sum(one["intent"] != "out_of_scope" for one in references)) ** 0.5
     assert result.intervals["intent_accuracy"] == pytest.approx((accuracy - reach, accuracy + reach), abs=0.6)
 
 

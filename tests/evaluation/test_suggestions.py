@@ -41,3 +41,19 @@ def test_suggestions_are_new_distinct_and_valid_training_data(run, tagger, write
 def test_further_labeled_rows_can_be_left_out(exported):
     chosen = hf_slu.suggest(exported, ["fly to Oslo", "fly to Rome"], 5, labeled=ROWS)
     assert [one["text"] for one in chosen] == ["fly to Rome"]
+
+
+def test_suggested_yaml_has_only_editable_lines(tagger, run, write, tmp_path):
+    parse = hf_slu.load(tagger)
+    parse.tokenizer.featurizer.lexicon.add_value("city", "Oslo", "Oslo")
+    parse.save_pretrained(tmp_path / "model")
+    logs, output = write("logs.txt", " now\tfly to Oslo \n"), tmp_path / "new.yml"
+    run("suggest", tmp_path / "model", logs, "--count", 1, "--output", output)
+    assert output.read_text().endswith("  examples: |\n    - now fly to [Oslo](city)\n")
+
+
+def test_a_corrected_row_of_slots_alone_gains_no_intent(tmp_path):
+    hf_slu.convert([row("to [New](city) York")], path := tmp_path / "new.yml")
+    assert "hf_slu_record" not in path.read_text()
+    path.write_text(path.read_text().replace("[New](city) York", "[New York](city)"))
+    assert hf_slu.read_records(path) == [row("to [New York](city)")]

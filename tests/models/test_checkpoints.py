@@ -54,7 +54,7 @@ def test_new_labels_and_words_leave_the_old_scores_alone():
     model.config.decoding = "argmax"  # leaves out the prior, which depends on all intents
     inputs = tokenizer("fly to Oslo", return_tensors="pt")
     before = model.eval()(**inputs)
-    tokenizer.add_words(["ham"])
+    tokenizer.featurizer.add_words(["ham"])
     model.adapt_to([row("buy [ham](item)", "buy")], len(tokenizer))
     after = model(**inputs)
     assert model.config.intents == ["fly", "greet", "play", "buy"]

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from hf_slu.core.record import SlotType
+from hf_slu.core.schema import Schema
 from hf_slu.models.crf import CRF
 from hf_slu.parsing.bio import tags_to_chunks
 from hf_slu.parsing.decoder import Decoder
@@ -60,7 +61,7 @@ def test_viterbi_and_span_confidence_equal_brute_force(case):
     transitions = crf.transitions().detach().numpy()
     paths = Lattice(transitions).best_paths(emissions.numpy(), LENGTHS)
     rows = [Featurizer().read(" ".join("w" * length)) for length in LENGTHS]
-    decoder = Decoder([], [SlotType("a"), SlotType("b")], transitions)
+    decoder = Decoder(Schema([], [SlotType("a"), SlotType("b")]), Featurizer(), transitions)
     records = decoder.records(rows, emissions.numpy(), np.zeros((len(rows), 0)), np.zeros(len(rows)))
     for path, record, scores, length in zip(paths.tolist(), records, emissions, LENGTHS, strict=True):
         every = probabilities(crf, scores[:length])
@@ -124,7 +125,8 @@ def domains(request):
     emissions[..., 1:] -= 14 * (np.arange(18) // 6 != intents[:, None, None])
     crf = CRF(19)
     crf.pair_scores.data = torch.as_tensor(generator.standard_normal((19, 19), np.float32))
-    decoder = Decoder(["a", "b", "c"], [SlotType(name) for name in "abcdefghi"], crf.transitions().detach().numpy())
+    schema = Schema(["a", "b", "c"], [SlotType(name) for name in "abcdefghi"])
+    decoder = Decoder(schema, Featurizer(), crf.transitions().detach().numpy())
     rows = [Featurizer().read(" ".join("w" * length)) for length in lengths]
     return lambda at: decoder.records(rows[at], emissions[at], np.eye(3)[intents[at]], np.zeros(40)[at])
 

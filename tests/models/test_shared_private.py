@@ -84,7 +84,7 @@ def test_the_papers_initialization():
         {"lm_directions": 0},
         {"shared_space": False},
         {"decoding": "beam"},
-        {"format_version": 2},
+        {"format_version": 3},
     ],
 )
 def test_impossible_settings_are_refused(config):

@@ -7,12 +7,12 @@ from torch.distributions import Dirichlet, Gamma
 from transformers import AutoModel
 
 import hf_slu
+from hf_slu.core.schema import Schema
 from hf_slu.models.batch import Batch
 from hf_slu.models.beam_search import EDGE, beam_search
 from hf_slu.models.latents import DirichletLatent
-from hf_slu.models.modeling import labels_in
 from hf_slu.models.sdvae import entropy
-from hf_slu.text.vocabulary import choose_words
+from hf_slu.text.vocabulary import learn_words
 from hf_slu.training.collation import SLUCollator
 
 PREDICTORS = [
@@ -26,10 +26,10 @@ PREDICTORS = [
 def build(model_class, rows=ROWS, **settings):
     torch.manual_seed(0)
     tokenizer = hf_slu.SLUTokenizer()
-    tokenizer.add_words(choose_words(rows, []))
+    learn_words(tokenizer.featurizer, rows, [])
     sizes = {name: TINY[name] for name in ("embedding_size", "hidden_size")}
     config = model_class.config_class(vocab_size=len(tokenizer), **sizes | settings)
-    config.add_labels(*labels_in(rows))
+    config.add_labels(Schema.of(rows))
     return model_class(config), tokenizer
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 import torch
-from helpers import LOGS, QUICK, ROWS, build_encoder, texts
+from helpers import LOGS, QUICK, ROWS, assert_alike, build_encoder, texts
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,18 +13,6 @@ import hf_slu
 from hf_slu.serving import export
 
 SAMPLE = ["hi", "", *LOGS[::7], "TO LIMA?", "明天去成都", "play " + "Adele and " * 5]
-
-
-def assert_alike(found, expected, tolerance):
-    """Equal, but for numbers that differ by no more than `tolerance`."""
-    if isinstance(expected, dict):
-        assert found.keys() == expected.keys()
-        found, expected = list(found.values()), list(expected.values())
-    if isinstance(expected, list):
-        for pair in zip(found, expected, strict=True):
-            assert_alike(*pair, tolerance)
-    else:
-        assert found == (pytest.approx(expected, abs=tolerance) if isinstance(expected, float) else expected)
 
 
 def test_a_float_export_gives_the_pipelines_records(trained, tmp_path):

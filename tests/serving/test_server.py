@@ -1,29 +1,22 @@
 """The real command, on a loopback port."""
 
+import asyncio
 import http.client
 import json
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import LOGS
+from helpers import LOGS, serving
 
 import hf_slu
 from hf_slu.serving.rasa import as_rasa
+from hf_slu.serving.turns import TurnTaker
 
 
 @pytest.fixture(scope="module")
 def port(exported):
-    command = [sys.executable, "-m", "hf_slu", "serve", exported, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
-        try:
-            address, _, number = server.stdout.readline().rpartition(":")
-            assert address == "Serving on http://127.0.0.1"
-            yield int(number)
-        finally:
-            server.terminate()
-        assert server.stdout.read() == "", "requests are not logged, and none may raise"
+    with serving(exported) as number:
+        yield number
 
 
 def ask(port, path, body=None, **headers):
@@ -54,7 +47,7 @@ def test_health_and_openapi(port):
     assert description["paths"].keys() == {"/parse", "/model/parse", "/health"}
     assert description["components"]["schemas"]["Record"][
         "properties"
-    ].keys() == hf_slu.Record.__annotations__.keys() - {"synthetic"}
+    ].keys() == hf_slu.Record.__annotations__.keys() - {"synthetic", "slots_unlabeled", "context", "error"}
 
 
 @pytest.mark.parametrize("path", ["/parse", "/model/parse"])
@@ -100,6 +93,61 @@ def test_rasa_gets_roles_synonyms_retrieval_intents_and_the_fallback():
     assert parsed["response_selector"]["faq"]["response"]["utter_action"] == "utter_faq/a"
     fallback = as_rasa(record | {"slots": [], "in_scope": False})
     assert [one["name"] for one in fallback["intent_ranking"]] == ["nlu_fallback", "faq", "fly"]
+
+
+@pytest.mark.parametrize(
+    ("text", "intent", "entities"),
+    [
+        ("/restart", {"name": "restart", "confidence": 1}, []),
+        (' /GetWeather{"city":"Oslo"} ', {"name": "GetWeather", "confidence": 1}, [("city", "Oslo")]),
+        ('/order@0.5{"n": [2, "big one"]}', {"name": "order", "confidence": 0.5}, [("n", 2), ("n", "big one")]),
+        ("/order{broken}", {"name": "order", "confidence": 1}, []),
+    ],
+)
+def test_a_button_of_rasas_gets_its_intent_and_entities(port, text, intent, entities):
+    parsed = ask(port, "/model/parse", {"text": text})[1]
+    assert parsed["intent"] == intent and [(one["entity"], one["value"]) for one in parsed["entities"]] == entities
+
+
+def test_a_typed_text_that_starts_with_a_slash_is_parsed(port):
+    assert ask(port, "/model/parse", {"text": "/fly to Oslo"})[1]["entities"][0]["value"] == "Oslo"
+
+
+def test_a_bots_own_out_of_scope_intent_keeps_its_name():
+    best = {"intent": "out_of_scope", "confidence": 0.9}
+    record = {"text": "x", **best, "slots": [], "intent_ranking": [best], "in_scope": False, "scope_score": 0.1}
+    assert as_rasa(record)["intent"] == {"name": "out_of_scope", "confidence": 0.9}
+    assert as_rasa(record, added_intents=["out_of_scope"])["intent_ranking"] == [
+        {"name": "nlu_fallback", "confidence": 0.9}
+    ]
+
+
+def test_an_unknown_field_is_refused_by_name(port):
+    status, answer = ask(port, "/parse", {"text": "hello", "top_k": 3})
+    assert status == 422 and answer["detail"][0]["loc"] == ["body", "top_k"]
+
+
+def test_requests_take_turns_and_work_for_a_client_that_left_is_dropped():
+    parsed = []
+
+    def parse(texts, threshold):
+        parsed.extend(texts)
+        return [{"text": text} for text in texts]
+
+    async def stays():
+        return False
+
+    async def leaves_after_the_other():
+        return "short" in parsed
+
+    async def serve():
+        turns = TurnTaker(parse)
+        return await asyncio.gather(
+            turns.parse_all(["long " * 400] * 100, None, leaves_after_the_other),
+            turns.parse_all(["short"], None, stays),
+        )
+
+    assert asyncio.run(serve()) == [[], [{"text": "short"}]] and len(parsed) < 5
 
 
 def test_a_port_in_use_gets_a_clear_message(run, port, exported):

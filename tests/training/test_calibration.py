@@ -104,3 +104,28 @@ def test_a_new_intent_is_in_scope_after_the_trainer_has_run(trained, tmp_path, o
     assert {one["intent"] for one in trainer.split.held_out} == {"buy"}, "rows that the model knows are no test of it"
     record = hf_slu.load(tmp_path)("buy some rice")
     assert (record["intent"], record["in_scope"]) == ("buy", True) and model.trust.calibration.scope_edge <= edge
+
+
+def test_scope_works_from_two_rows_an_intent(tmp_path):
+    rows = [*ROWS[:2], *ROWS[18:20], *ROWS[-2:]]
+    parse = hf_slu.train(rows, tmp_path, recipe="bilstm", settings=QUICK, progress=False)
+    found = parse(["asdfgh", "qzv plorf wub", "fly to Lima", "play Adele"])
+    assert [record["in_scope"] for record in found] == [False, False, True, True]
+
+
+def test_a_labeled_rows_text_is_in_scope_wherever_the_edge_is(tagger, tmp_path):
+    parse = hf_slu.load(tagger)
+    parse.model.trust.change(scope_edge=5)
+    parse.save_pretrained(tmp_path / "model")
+    hf_slu.export(tmp_path / "model", tmp_path / "export", texts=LOGS)
+    for name in ("model", "export"):
+        parse = hf_slu.load(tmp_path / name, scope_threshold=0.9)
+        assert all(record["in_scope"] for record in parse([*ROWS, "HELLO!"])) and not parse(LOGS[0])["in_scope"]
+
+
+def test_fine_tuning_on_a_few_rows_keeps_in_scope_what_was(trained, tmp_path):
+    new = [row(f"get me a seat to [{city}](city)", "fly") for city in CITIES[:3]]
+    before, after = hf_slu.load(trained), hf_slu.train(new, tmp_path, start_from=trained, progress=False)
+    kept = [sum(record["in_scope"] for record in parse(LOGS)) for parse in (before, after)]
+    assert kept[1] >= kept[0] and all(record["in_scope"] for record in after(ROWS + new))
+    assert hf_slu.evaluate(after, ROWS + new)["exact_match"] == 100

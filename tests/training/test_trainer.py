@@ -97,14 +97,6 @@ def test_rows_with_intents_alone_do_not_unteach_slots(tagger, tmp_path):
     assert values(parse("fly to Oslo")) == [("city", "Oslo")]
 
 
-def test_a_word_from_the_logs_is_stored_only_if_five_distinct_lines_have_it(tmp_path):
-    model, tokenizer = new_model()
-    logs = [f"common {word}" for word in "abcde"] + [f"private private {word}" for word in "abcd"]
-    logs += ["secret x", "Secret x", "secret  x", "secret x!", "SECRET X?", "secret x"]
-    new_trainer(tmp_path, model, tokenizer, [*ROWS, row("guessed", "fly") | {"synthetic": True}], logs)
-    assert {"common", "private", "secret", "guessed"} & tokenizer.get_vocab().keys() == {"common"}
-
-
 def test_a_diverged_run_stops_with_a_message(tmp_path):
     model, tokenizer = new_model()
     torch.nn.init.constant_(model.heads.intent.bias, torch.nan)

@@ -4,9 +4,8 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from hf_slu.core.record import Record, Slot, SlotType
-from hf_slu.data.record_checks import innermost
-from hf_slu.text.lexicon import ANY_SLOT, Lexicon
+from hf_slu.core.record import Record, Slot, SlotType, innermost
+from hf_slu.text.lexicon import Lexicon
 
 
 class ValueSwapper:
@@ -23,23 +22,16 @@ class ValueSwapper:
 
     def __init__(self, rows: Iterable[Record], rate: float = 0.5, lexicon: Lexicon | None = None) -> None:
         self.rate = rate
-        lexicon = lexicon or Lexicon()
         counts: dict[tuple[str | None, str], Counter[str]] = defaultdict(Counter)
         everywhere: dict[str, dict[str, None]] = defaultdict(dict)
-        meanings: dict[str, set[str | None]] = defaultdict(set)
         for row in {(row["text"], row["intent"]): row for row in rows}.values():
             for slot in row["slots"]:
                 counts[row["intent"], kind_of(slot["slot"])][slot["value"]] += 1
                 everywhere[kind_of(slot["slot"])][slot["value"]] = None
-                meanings[slot["slot"]].add(lexicon.canonical(slot["slot"], slot["value"]))
         self.own = {key: list(found) for key, found in counts.items()}
         self.novelty = {key: list(found.values()).count(1) / found.total() for key, found in counts.items()}
         self.all = {kind: list(found) for kind, found in everywhere.items()}
-        shared = lexicon.synonyms.get(ANY_SLOT, {})
-        self.listed = {
-            name: [*lexicon.values.get(name, ()), *(value for value, meaning in shared.items() if meaning in seen)]
-            for name, seen in meanings.items()
-        }
+        self.listed = lexicon.values if lexicon else {}
 
     def __call__(self, row: Record, generator: random.Random) -> Record:
         """Return a copy of `row` in which each value is swapped with probability `rate`."""

@@ -1,11 +1,12 @@
 """Vary utterances freely. The results have no labels; a teacher gives them those."""
 
 import random
+import string
 from collections.abc import Sequence
 
 from hf_slu.core.record import Record
 from hf_slu.text.lexicon import Lexicon
-from hf_slu.text.words import split_words, wording
+from hf_slu.text.words import is_unspaced, split_words, wording
 
 from .swapping import ValueSwapper
 
@@ -20,6 +21,8 @@ def varied_texts(rows: Sequence[Record], words: Sequence[str], lexicon: Lexicon,
     by_intent: dict[str | None, list[Record]] = {}
     for row in rows:
         by_intent.setdefault(row["intent"], []).append(row)
+    letters = set(string.ascii_lowercase).union(*(row["text"].lower() for row in rows))
+    words = [word for word in words if len(word) > 2 and letters.issuperset(word)]  # not those of other languages
     known = [row["text"][start:end] for row in rows for start, end in split_words(row["text"])]
 
     def vary(row: Record) -> list[str]:
@@ -29,13 +32,17 @@ def varied_texts(rows: Sequence[Record], words: Sequence[str], lexicon: Lexicon,
             in_value = any(slot["start"] <= start < slot["end"] for slot in row["slots"])
             word = text[start:end]
             if generator.random() < (_NEW_VALUE_WORDS if in_value else _NEW_FRAME_WORDS) and word.isalpha():
-                word = generator.choice(words if words and word.isascii() and generator.random() < 0.8 else known)
+                word = generator.choice(
+                    words if words and not is_unspaced(word) and generator.random() < 0.8 else known
+                )
             parts.append(text[position:start] + word)
             position = end
         return parts
 
     seen, texts = {wording(row["text"]) for row in rows}, []
-    for row in generator.choices(rows, k=_TRIES * count):
+    # A student has only these texts to learn a rare intent from, so it gets more than its share.
+    weights = [len(by_intent[row["intent"]]) ** -0.5 for row in rows]
+    for row in generator.choices(rows, weights, k=_TRIES * count):
         parts = vary(row)
         if generator.random() < _SPLICED:
             other, cut = vary(generator.choice(by_intent[row["intent"]])), generator.random()

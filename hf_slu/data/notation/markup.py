@@ -69,6 +69,8 @@ def write(text: str, slots: Iterable[Slot]) -> str:
         entity = {key: name for key, name in (entity | {"value": slot.get("canonical")}).items() if name}
         simple = len(entity) == 1 and not set(slot["slot"]) & set(":()")
         label = f"({slot['slot']})" if simple else json.dumps(entity, ensure_ascii=False)
+        if entity == {"entity": slot["slot"], "value": slot["value"]}:  # in the JSON form this would be no synonym
+            label = f"({slot['slot']}:{slot['value']})"
         marked += f"{text[position : slot['start']]}[{slot['value']}]{label}"
         position = slot["end"]
     return marked + text[position:]

@@ -10,13 +10,14 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from hf_slu.core.record import Record
-from hf_slu.data.record_checks import as_record, innermost
+from hf_slu.core.record import Record, innermost
+from hf_slu.data.record_checks import as_record
 
 from . import markup
 
 EXACT_KEY = "hf_slu_record"
 NO_INTENT = "no_intent"  # Rasa needs one for every example
+PLACEHOLDER_KEY = "hf_slu_no_intent"  # in the metadata of that intent, unless it is the user's own
 
 
 def rasa_example(record: Record) -> tuple[str, str]:

@@ -6,19 +6,20 @@ from typing import Any
 
 from hf_slu.core.errors import SLUError
 from hf_slu.data.corpus import Corpus, expecting
-from hf_slu.data.files import Source
+from hf_slu.data.files import DataFile, Source
 from hf_slu.data.notation.utf16 import code_points
 
 
-def recognizes(document: dict[str, Any]) -> bool:
-    return "projectFileVersion" in document and "assets" in document
+def recognizes(file: DataFile) -> bool:
+    return {"projectFileVersion", "assets"} <= file.members.keys() or file.lists_entities_with("offset")
 
 
-def read(document: dict[str, Any], path: Source, corpus: Corpus) -> None:
-    assets = document["assets"]
+def read(file: DataFile, corpus: Corpus) -> None:
+    document, path = file.members, file.path
+    assets = document["assets"] if document else {"utterances": file.json}
     if document.get("stringIndexType", "Utf16CodeUnit") != "Utf16CodeUnit":
         raise SLUError(f"{path}: offsets must be of the type Utf16CodeUnit. Export the project with that type.")
-    read_utterances(assets.get("utterances") or (), path, corpus, document.get("metadata", {}).get("language"))
+    _read_utterances(assets.get("utterances") or (), path, corpus, document.get("metadata", {}).get("language"))
     for entity in assets.get("entities") or ():
         slot = entity["category"]
         for entry in (entity.get("list") or {}).get("sublists") or ():
@@ -32,7 +33,7 @@ def read(document: dict[str, Any], path: Source, corpus: Corpus) -> None:
             corpus.note(entity.where, f"not carried over: the prebuilt components of {slot!r}")
 
 
-def read_utterances(utterances: Iterable[Any], path: Source, corpus: Corpus, language: str | None = None) -> None:
+def _read_utterances(utterances: Iterable[Any], path: Source, corpus: Corpus, language: str | None = None) -> None:
     """These also make up an utterance file. A project's languages share one model, so all are read by default."""
     others: Counter[str] = Counter()
     for utterance in utterances:

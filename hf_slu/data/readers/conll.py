@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hf_slu.core.errors import SLUError
 from hf_slu.data.corpus import Corpus
-from hf_slu.data.files import Source, read_lines
+from hf_slu.data.files import LINE_SUFFIXES, DataFile, Source, read_lines
 from hf_slu.data.notation.rendering import EXACT_KEY, conll_block, restore
 from hf_slu.data.notation.tags import TAG, join_tokens
 
@@ -20,20 +20,22 @@ class _Block:
     lines: list[tuple[str, list[str]]] = field(default_factory=list)
 
 
-def recognizes(lines: Iterable[tuple[str, str]]) -> bool:
-    """Whether most of these lines are a few cells with a tag among them."""
-    rows = [cells for block in _blocks(lines) for _, cells in block.lines]
+def recognizes(file: DataFile) -> bool:
+    """By its name, or because most lines are a few cells with a tag among them."""
+    if file.suffix not in (*LINE_SUFFIXES, ".tsv"):
+        return file.suffix in (".conll", ".conllu", ".bio", ".iob", ".iob2", ".bmes")
+    rows = [cells for block in _blocks(file.head) for _, cells in block.lines]
     tagged = [
         cells for cells in rows if len(cells) > 1 and any(TAG.fullmatch(cell) and " " not in cell for cell in cells)
     ]
     return len(tagged) > 0.8 * len(rows) and all(" " not in "".join(cells[:2]) for cells in tagged[:5])
 
 
-def read(path: Source, corpus: Corpus) -> None:
-    blocks = [block for block in _blocks(read_lines(path)) if block.lines]
+def read(file: DataFile, corpus: Corpus) -> None:
+    blocks = [block for block in _blocks(read_lines(file.path)) if block.lines]
     if not blocks:
         return
-    width, token_column, tag_column = _layout(blocks, path)
+    width, token_column, tag_column = _layout(blocks, file.path)
     # The SNIPS and ATIS files of several papers end each utterance with a line that is its intent.
     intent_last = all(len(block.lines[-1][1]) == 1 < len(block.lines) for block in blocks)
     for block in blocks:

@@ -5,15 +5,16 @@ from typing import Any
 
 from hf_slu.core.errors import SLUError
 from hf_slu.data.corpus import Corpus, expecting
-from hf_slu.data.files import Source, read_json
+from hf_slu.data.files import DataFile, Source, read_json
 from hf_slu.data.notation.markup import join_chunks
 
 
-def recognizes(folder: Source) -> bool:
-    return (folder / "agent.json").exists() and (folder / "intents").exists()
+def recognizes(file: DataFile) -> bool:
+    return (file.path / "agent.json").exists() and (file.path / "intents").exists()
 
 
-def read(folder: Source, corpus: Corpus) -> None:
+def read(file: DataFile, corpus: Corpus) -> None:
+    folder = file.path
     agent = read_json(folder / "agent.json")
     with expecting("a Dialogflow ES agent", agent, folder):
         languages = [name.lower() for name in (agent.get("language", "en"), *agent.get("supportedLanguages", ()))]

@@ -4,25 +4,40 @@ import json
 from collections.abc import Iterable
 
 from hf_slu.core.errors import SLUError
-from hf_slu.data.tables.rows import Rows
+from hf_slu.data.corpus import ReadOptions
+from hf_slu.data.files import LINE_SUFFIXES, DataFile, Line, scan_lines
+from hf_slu.data.tables.columns import Row
+from hf_slu.data.tables.rows import Table
 
 
-def rows(lines: Iterable[tuple[str, str]]) -> Rows:
-    for where, line in lines:
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            cause = "it is nested too deep" if isinstance(error, RecursionError) else getattr(error, "msg", error)
-            raise SLUError(f"{where}: not valid JSON: {cause}. Each line must be one whole object.") from None
-        if not isinstance(row, dict | str):
-            raise SLUError(f'{where}: expected an object such as {{"text": ...}}, found {line.strip():.40}.')
-        yield where, {"text": row} if isinstance(row, str) else row
+def recognizes(file: DataFile) -> bool:
+    if file.suffix in (".jsonl", ".ndjson"):
+        return True
+    # A minified export is one line too, and often longer than the limit on lines.
+    lines = [line for _, line in file.head if line.strip()] if file.suffix in (*LINE_SUFFIXES, ".json") else []
+    return len(lines) > (file.suffix == ".json") and is_object(lines[0])
 
 
-def opens_with_object(line: str) -> bool:
+def tables(file: DataFile, options: ReadOptions) -> list[Table]:
+    return [table_of(scan_lines(file.path), str(file.path))]
+
+
+def table_of(lines: Iterable[Line], name: str) -> Table:
+    return Table(name, ((where, _row(line, where)) for where, line in lines if str(line).strip()))
+
+
+def is_object(line: str | SLUError) -> bool:
+    return str(line).lstrip().startswith("{") and isinstance(_row(line, ""), dict)
+
+
+def _row(line: str | SLUError, where: str) -> Row | SLUError:
+    if isinstance(line, SLUError):
+        return line
     try:
-        return isinstance(json.loads(line), dict)
-    except (ValueError, RecursionError):
-        return False
+        row = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        cause = "it is nested too deep" if isinstance(error, RecursionError) else getattr(error, "msg", error)
+        return SLUError(f"{where}: not valid JSON: {cause}. Each line must be one whole object.")
+    if not isinstance(row, dict | str):
+        return SLUError(f'{where}: expected an object such as {{"text": ...}}, found {line.strip():.40}.')
+    return {"text": row} if isinstance(row, str) else row

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from hf_slu.data.corpus import Corpus, expecting
-from hf_slu.data.files import Source
+from hf_slu.data.files import DataFile, Source
 from hf_slu.data.notation.utf16 import code_points
 
 _LEFT_OUT = {
@@ -19,12 +19,13 @@ _LEFT_OUT = {
 }
 
 
-def recognizes(document: dict[str, Any]) -> bool:
-    return "luis_schema_version" in document
+def recognizes(file: DataFile) -> bool:
+    return "luis_schema_version" in file.members or file.lists_entities_with("startPos")
 
 
-def read(document: dict[str, Any], path: Source, corpus: Corpus) -> None:
-    read_utterances(document.get("utterances") or (), path, corpus)
+def read(file: DataFile, corpus: Corpus) -> None:
+    document, path = file.members, file.path
+    _read_utterances(file.json if isinstance(file.json, list) else document.get("utterances") or (), path, corpus)
     users: dict[str | None, list[str]] = {}  # a list or regex serves its own name, and the entities that draw on it
     for entity in _with_children(document.get("entities")):
         for name in [entity.get("instanceOf"), *(feature.get("modelName") for feature in entity.get("features") or ())]:
@@ -42,7 +43,7 @@ def read(document: dict[str, Any], path: Source, corpus: Corpus) -> None:
             corpus.note(path, f"not carried over: {what} ({len(document[key])})")
 
 
-def read_utterances(utterances: Iterable[Any], path: Source, corpus: Corpus) -> None:
+def _read_utterances(utterances: Iterable[Any], path: Source, corpus: Corpus) -> None:
     """These also make up a batch test file."""
     for utterance in utterances:
         with expecting("a LUIS utterance", utterance, path):

@@ -1,19 +1,18 @@
 """Rasa's older JSON training data."""
 
-from typing import Any
-
 from hf_slu.data.corpus import Corpus, expecting
-from hf_slu.data.files import Source
+from hf_slu.data.files import DataFile
 from hf_slu.data.notation.markup import rasa_labels
 
 _EXAMPLES = ("common_examples", "intent_examples", "entity_examples")
 
 
-def recognizes(document: dict[str, Any]) -> bool:
-    return "rasa_nlu_data" in document
+def recognizes(file: DataFile) -> bool:
+    return "rasa_nlu_data" in file.members
 
 
-def read(document: dict[str, Any], path: Source, corpus: Corpus) -> None:
+def read(file: DataFile, corpus: Corpus) -> None:
+    document, path = file.members, file.path
     data = document["rasa_nlu_data"]
     for example in (example for key in _EXAMPLES for example in data.get(key) or ()):
         with expecting("a Rasa example", example, path):

@@ -8,17 +8,21 @@ import yaml
 
 from hf_slu.core.errors import SLUError, first_line
 from hf_slu.data.corpus import Corpus
-from hf_slu.data.files import MAX_NESTING, Source, read_text
+from hf_slu.data.files import MAX_NESTING, DataFile, Source, read_text
 from hf_slu.data.notation import markup
-from hf_slu.data.notation.rendering import EXACT_KEY, rasa_example, restore
+from hf_slu.data.notation.rendering import EXACT_KEY, NO_INTENT, PLACEHOLDER_KEY, rasa_example, restore
 
 MAX_YAML_BYTES = 32 * 2**20  # with aliases written out
 # It builds no objects and keeps every scalar a string, so an intent may be named `no` or `007`.
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-def read(path: Source, corpus: Corpus) -> None:
-    text = read_text(path, MAX_YAML_BYTES)
+def recognizes(file: DataFile) -> bool:
+    return file.suffix in (".yml", ".yaml")
+
+
+def read(file: DataFile, corpus: Corpus) -> None:
+    text = read_text(path := file.path, MAX_YAML_BYTES)
     try:
         _check_size(text, path)
         documents = [root for root in yaml.compose_all(text, _LOADER) if root.value]
@@ -69,7 +73,8 @@ def _read_block(node: yaml.Node, path: Source, corpus: Corpus) -> None:
             f"but this has {', '.join(block)}."
         )
     kind, name = kinds[0], _expect(block[kinds[0]], yaml.ScalarNode, path, "a name").strip()
-    if "metadata" in block:
+    is_placeholder = name == NO_INTENT and _is_marked(block.get("metadata"))
+    if "metadata" in block and not is_placeholder:
         corpus.note(_where(path, node), "metadata is not carried over")
     examples = list(_examples(block.get("examples"), path, corpus))
     if not examples:
@@ -77,7 +82,8 @@ def _read_block(node: yaml.Node, path: Source, corpus: Corpus) -> None:
     for where, example, exact in examples:
         if kind == "intent":
             text, slots = markup.parse(example, where, markup.RASA)
-            row = {"text": text, "intent": name, "slots": slots}
+            has_no_intent = is_placeholder or (exact and name == NO_INTENT)
+            row = {"text": text, "intent": None if has_no_intent else name, "slots": slots}
             corpus.add(restore(exact, (name, example), rasa_example, where) or row, where)
         elif kind == "synonym":
             corpus.lexicon.add_synonym(example, name)
@@ -85,6 +91,10 @@ def _read_block(node: yaml.Node, path: Source, corpus: Corpus) -> None:
             corpus.lexicon.add_value(name, example)
         else:
             corpus.lexicon.add_pattern(name, example, where)
+
+
+def _is_marked(metadata: Any) -> bool:
+    return isinstance(metadata, yaml.MappingNode) and any(key.value == PLACEHOLDER_KEY for key, _ in metadata.value)
 
 
 def _examples(node: Any, path: Source, corpus: Corpus) -> Iterator[tuple[str, str, str | None]]:

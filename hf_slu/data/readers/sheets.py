@@ -9,11 +9,11 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 
 from hf_slu.core.errors import SLUError
-from hf_slu.data.corpus import ReadOptions
-from hf_slu.data.files import Source, open_zip, read_lines
+from hf_slu.data.corpus import SPLIT_NAMES, ReadOptions
+from hf_slu.data.files import DataFile, Source, open_zip, read_lines
 from hf_slu.data.notation import markup
 from hf_slu.data.tables.columns import plain_name, usual_names
-from hf_slu.data.tables.rows import Rows
+from hf_slu.data.tables.rows import Rows, Table
 
 Grid = Iterable[tuple[str, list[str]]]
 
@@ -22,9 +22,13 @@ _ONE_COLUMN = "\x1f"  # a delimiter that texts do not hold
 _MAX_COLUMNS = 256
 
 
-def delimited_rows(path: Source, options: ReadOptions) -> Rows:
+def is_delimited(file: DataFile) -> bool:
+    return file.suffix in (".csv", ".tsv")
+
+
+def delimited_tables(file: DataFile, options: ReadOptions) -> list[Table]:
     """The delimiter is the one that cuts a line into the most usual column names."""
-    head = [line for _, line in islice(read_lines(path), _HEADER_WITHIN)]
+    path, head = file.path, [line for _, line in file.head[:_HEADER_WITHIN]]
     names = usual_names(options)
 
     def fit(delimiter: str) -> tuple[int, int]:
@@ -32,7 +36,8 @@ def delimited_rows(path: Source, options: ReadOptions) -> Rows:
         known, width = max(((_known(cells, names), len(cells)) for cells in grid), default=(0, 0))
         return known, width if known else sum(len(cells) > 1 for cells in grid)
 
-    return _with_header(_split(path, max(_ONE_COLUMN + "\t;,|", key=fit)), names, path)
+    grid = _split(path, max(_ONE_COLUMN + "\t;,|", key=fit))
+    return [Table(str(path), _with_header(grid, names, path), typed_by_hand=True)]
 
 
 def _split(path: Source, delimiter: str) -> Grid:
@@ -50,21 +55,28 @@ def _split(path: Source, delimiter: str) -> Grid:
         ) from None
 
 
-def workbook_sheets(path: Source, options: ReadOptions) -> Iterator[tuple[str, Rows | None]]:
-    """Yield each sheet's name and rows. Beside sheets with a usual header, one without has None."""
+def is_workbook(file: DataFile) -> bool:
+    return file.suffix == ".xlsx"
+
+
+def workbook_tables(file: DataFile, options: ReadOptions) -> Iterator[Table]:
+    """Beside sheets with a usual header, one without is left out."""
     import openpyxl
 
-    open_zip(path).close()
+    open_zip(path := file.path).close()
     names = usual_names(options)
     try:
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
         grids = {sheet.title: list(_cells(sheet, f"{path}[{sheet.title}]")) for sheet in book.worksheets}
-    except (KeyError, OSError, ParseError) as error:
+    except (KeyError, OSError, ParseError, TypeError, ValueError, IndexError) as error:
         raise SLUError(f"{path}: this is not a readable workbook ({error}). Save it again as .xlsx.") from None
     headed = {title for title, grid in grids.items() if any(_known(cells, names) for _, cells in grid[:_HEADER_WITHIN])}
     for title, grid in grids.items():
-        if grid:
-            yield title, _with_header(grid, names, f"{path}[{title}]") if title in headed or not headed else None
+        name = f"{path}[{title}]"
+        if title in headed or not headed:
+            yield Table(name, _with_header(grid, names, name), SPLIT_NAMES.get(title.strip().lower()), True)
+        elif grid:
+            yield Table(name, (), why_left_out="the sheet has no usual column names")
 
 
 def _cells(sheet: Any, name: str) -> Grid:
@@ -110,8 +122,7 @@ def _with_header(grid: Grid, names: set[str], source: object) -> Rows:
     width = max(column for column, name in enumerate(header) if name) + 1
     for where, cells in chain(head[at + 1 :], filled):
         if any(cells[width:]):
-            raise SLUError(
-                f"{where}: the row has more cells than the header. Put quotes round a text with a delimiter."
-            )
-        if cells != header:  # joined files repeat it
+            cure = "Put quotes round a text with a delimiter."
+            yield where, SLUError(f"{where}: the row has more cells than the header. {cure}")
+        elif cells != header:  # joined files repeat it
             yield where, dict(zip(header[:width], cells + [""] * width, strict=False))

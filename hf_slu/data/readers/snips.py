@@ -1,14 +1,14 @@
 """Snips JSON: a data set with entities, or the benchmark's utterances by intent."""
 
 from collections import defaultdict
-from typing import Any
 
 from hf_slu.data.corpus import Corpus, expecting
-from hf_slu.data.files import Source
+from hf_slu.data.files import DataFile
 from hf_slu.data.notation.markup import join_chunks
 
 
-def recognizes(document: dict[str, Any]) -> bool:
+def recognizes(file: DataFile) -> bool:
+    document = file.members
     if isinstance(document.get("intents"), dict):
         return True
     firsts = [
@@ -17,7 +17,8 @@ def recognizes(document: dict[str, Any]) -> bool:
     return any(isinstance(first, dict) and isinstance(first.get("data"), list) for first in firsts)
 
 
-def read(document: dict[str, Any], path: Source, corpus: Corpus) -> None:
+def read(file: DataFile, corpus: Corpus) -> None:
+    document, path = file.members, file.path
     whole = isinstance(document.get("intents"), dict)
     intents = {name: intent["utterances"] for name, intent in document["intents"].items()} if whole else document
     slots_of: dict[str, set[str]] = defaultdict(set)

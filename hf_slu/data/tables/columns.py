@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.record import Confidences, TrainingMarks
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.notation import markup
 
@@ -26,7 +27,7 @@ _SPANS = ("slots entities spans",)
 _TAGS = ("tags slottags slotlabels nertags biotags bio iob seqout ner",)
 _SPLIT = ("split partition",)
 _BOOKKEEPING = re.compile(r"|id|.*[ _.]id|index|idx|no|nr|number|row|#|unnamed.*|locale|lang|language|notes?|comments?")
-OWN_FIELDS = {"synthetic", "confidence", "intent_ranking", "in_scope"}
+OWN_FIELDS = {*TrainingMarks.__annotations__, *Confidences.__annotations__}
 
 
 @dataclass

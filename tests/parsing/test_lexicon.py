@@ -3,8 +3,8 @@ from helpers import QUICK, ROWS, row, values
 
 import hf_slu
 from hf_slu.data.lexicon_files import read_lexicon
-from hf_slu.text.lexicon import Lexicon, Matcher
-from hf_slu.text.words import split_words
+from hf_slu.parsing.matcher import Matcher
+from hf_slu.text.lexicon import Lexicon
 
 RASA = """\
 nlu:
@@ -49,13 +49,13 @@ def test_lookup_values_synonyms_and_regexes_reach_the_predictions(write, tmp_pat
 def test_matches_are_whole_words_and_the_longest():
     text = "new york, ny 123456 12345"
     matcher = Matcher(Lexicon({"city": ["New York", "York", "New York NY"]}, patterns={"zip": [r"\d{5}"]}))
-    assert list(matcher.find(text, split_words(text))) == [("city", 0, 3), ("zip", 5, 5)]
+    assert list(matcher.find(text)) == [("city", 0, 12), ("zip", 20, 25)]
 
 
 def test_a_runaway_regex_is_stopped(monkeypatch):
-    monkeypatch.setattr("hf_slu.text.lexicon._PATTERN_SECONDS", 0.01)
+    monkeypatch.setattr("hf_slu.text.patterns._SECONDS", 0.01)
     with pytest.raises(hf_slu.SLUError, match="takes too long"):
-        list(Matcher(Lexicon(patterns={"x": ["(a|aa)+$"]})).find("a" * 200 + "!", [(0, 200)]))
+        list(Matcher(Lexicon(patterns={"x": ["(a|aa)+$"]})).find("a" * 200 + "!"))
 
 
 def test_a_list_named_with_a_loose_accent_belongs_to_its_slot(write):

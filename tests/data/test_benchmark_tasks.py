@@ -9,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import hf_slu
-from hf_slu.data import benchmark_tasks as corpora
+from hf_slu.data import benchmark_tasks
 
 
 def files():
@@ -32,15 +32,15 @@ def requests(tmp_path, write, monkeypatch):
 
     for name, content in files():
         corpus, _, rest = name.partition("/")
-        write(f"host/{corpora.SOURCES[corpus]}/{rest}", content)
+        write(f"host/{benchmark_tasks.SOURCES[corpus]}/{rest}", content)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "host")) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(corpora, "HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(benchmark_tasks, "HOST", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr(
-            corpora, "CHECKSUMS", {name: hashlib.sha256(text.encode()).hexdigest() for name, text in files()}
+            benchmark_tasks, "CHECKSUMS", {name: hashlib.sha256(text.encode()).hexdigest() for name, text in files()}
         )
-        monkeypatch.setattr(corpora, "cached_assets_path", lambda *names: tmp_path / "cache")
+        monkeypatch.setattr(benchmark_tasks, "cached_assets_path", lambda *names: tmp_path / "cache")
         yield asked
         server.shutdown()
 
@@ -66,7 +66,7 @@ def test_a_damaged_file_is_fetched_again_and_a_changed_one_is_refused(requests, 
     with pytest.raises(hf_slu.SLUError, match="differs from the published"):
         hf_slu.load_task("atis-5", source=tmp_path / "cache")
     assert hf_slu.load_task("atis-5") == task and len(requests) == 10
-    write(f"host/{corpora.SOURCES['mit']}/restaurant/test", "changed")
+    write(f"host/{benchmark_tasks.SOURCES['mit']}/restaurant/test", "changed")
     with pytest.raises(hf_slu.SLUError, match="expected checksum"):
         hf_slu.load_task("restaurant-1")
     assert not (tmp_path / "cache/mit/restaurant/test").exists()

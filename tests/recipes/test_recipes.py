@@ -11,12 +11,11 @@ from safetensors.torch import load_file
 
 import hf_slu
 from hf_slu.models import encoders
-from hf_slu.recipes.runner import Job
 from hf_slu.recipes.shared_private import RECIPES
 from hf_slu.teaching.pseudo_labels import pool_with_neighbors, surest
 
 BRIEF = QUICK | {"max_steps": 3}
-RESUMABLE = QUICK | {"max_steps": 4, "save_steps": 2}  # six stages of four steps
+RESUMABLE = QUICK | {"max_steps": 4, "save_steps": 2}  # nine stages of four steps
 
 
 def weights(folder):
@@ -51,13 +50,10 @@ def test_each_of_the_papers_systems_has_its_spaces(tmp_path, recipe):
 @pytest.mark.parametrize(("logs", "rounds", "guessed"), [(LOGS, 1, [0, 1]), (LOGS, 0, [0]), (None, 1, [0])])
 @pytest.mark.parametrize("recipe", ["sdvae", "srnn"])
 def test_a_semi_supervised_recipe_labels_its_logs_once(tmp_path, monkeypatch, recipe, logs, rounds, guessed):
-    stages, fit = [], Job.fit
-
-    def noting_fit(job, learner, description, steps, rows, *arguments, **options):
-        stages.append(rows or job.rows)
-        fit(job, learner, description, steps, rows, *arguments, **options)
-
-    monkeypatch.setattr(Job, "fit", noting_fit)
+    stages, start = [], hf_slu.SLUTrainer.train
+    monkeypatch.setattr(
+        hf_slu.SLUTrainer, "train", lambda own, *rest: (stages.append(own.train_dataset), start(own, *rest))
+    )
     settings = {"word_vectors": None, "hidden_size": 16, "max_steps": 3, "rounds": rounds}
     parse = train(tmp_path, recipe=recipe, unlabeled=logs, settings=settings)
     assert [any(one.get("synthetic") for one in rows) for rows in stages] == guessed
@@ -224,7 +220,7 @@ def whole_run(tmp_path_factory, encoder):
     return weights(folder)
 
 
-@pytest.mark.parametrize("fatal_step", [1, 7, 11, 24])
+@pytest.mark.parametrize("fatal_step", [1, 7, 11, 36])
 def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, whole_run, monkeypatch, fatal_step):
     options = {"encoder": encoder, "settings": RESUMABLE}
     steps, step = iter(range(1, 100)), hf_slu.SLUTrainer.training_step
@@ -240,7 +236,7 @@ def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, 
     with pytest.raises(hf_slu.SLUError, match="had other options"):
         train(tmp_path / "cut", resume=True, seed=1, **options)
     train(tmp_path / "cut", resume=True, **options)
-    assert next(steps) - 1 <= 24 + 2, "finished steps were run again"
+    assert next(steps) - 1 <= 36 + 2, "finished steps were run again"
     assert largest_difference(whole_run, weights(tmp_path / "cut")) == 0
 
 
@@ -263,9 +259,9 @@ def test_spans_that_cannot_be_learned_are_counted_and_named(tmp_path, capsys):
         "text": "big pizza",
         "slots": [{"slot": name, "start": 0, "end": end} for name, end in (("size", 3), ("order", 9))],
     }
-    parse = train(tmp_path, [*ROWS, nested, row("to [Oslo](city)fjord", "fly")], recipe="bilstm", progress=True)
+    parse = train(tmp_path, [*ROWS, nested, row("to [Osl](city)o", "fly")], recipe="bilstm", progress=True)
     said = capsys.readouterr().err
-    assert "1 nested or overlapping spans" in said and "order 'big pizza'" in said and "learned as 'Oslofjord'" in said
+    assert "1 nested or overlapping spans" in said and "order 'big pizza'" in said and "learned as 'Oslo'" in said
     assert [slot["slot"] for slot in parse.model.config.slots] == ["artist", "city", "size"]
 
 

@@ -1,0 +1,75 @@
+"""The list of readers. Each says whether a file is its own, and the first that does reads it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from .corpus import TRAIN, Corpus, ReadOptions, expecting
+from .files import DataFile, Line
+from .readers import (
+    arrow,
+    clu,
+    conll,
+    dialogflow,
+    json_lines,
+    json_tables,
+    luis,
+    rasa_json,
+    rasa_yaml,
+    research_corpora,
+    sheets,
+    snips,
+)
+from .tables.rows import Table, add_table, table_texts
+
+
+class DocumentReader(NamedTuple):
+    """For a format that has to be read as a whole."""
+
+    name: str
+    recognizes: Callable[[DataFile], bool]
+    read_document: Callable[[DataFile, Corpus], None]
+
+    def read(self, file: DataFile, corpus: Corpus) -> None:
+        with expecting(self.name, None, file.path):
+            self.read_document(file, corpus)
+
+    def texts(self, file: DataFile, options: ReadOptions) -> Iterator[Line]:
+        self.read(file, corpus := Corpus(str(file.path), options))
+        return corpus.texts(TRAIN)
+
+
+class TableReader(NamedTuple):
+    """For rows with named columns. Their texts are read a row at a time."""
+
+    recognizes: Callable[[DataFile], bool]
+    tables: Callable[[DataFile, ReadOptions], Iterable[Table]]
+
+    def read(self, file: DataFile, corpus: Corpus) -> None:
+        for table in self.tables(file, corpus.options):
+            add_table(corpus, table)
+
+    def texts(self, file: DataFile, options: ReadOptions) -> Iterator[Line]:
+        return (line for table in self.tables(file, options) for line in table_texts(table, options))
+
+
+READERS: list[DocumentReader | TableReader] = [
+    DocumentReader("a Dialogflow ES agent", dialogflow.recognizes, dialogflow.read),
+    DocumentReader("a parallel corpus", research_corpora.is_parallel, research_corpora.read_parallel),
+    TableReader(arrow.is_parquet, arrow.parquet_tables),
+    TableReader(sheets.is_workbook, sheets.workbook_tables),
+    TableReader(json_lines.recognizes, json_lines.tables),
+    DocumentReader("an inline corpus", research_corpora.is_inline, research_corpora.read_inline),
+    DocumentReader("CoNLL", conll.recognizes, conll.read),
+    TableReader(sheets.is_delimited, sheets.delimited_tables),
+    DocumentReader("Rasa's training data", rasa_yaml.recognizes, rasa_yaml.read),
+    DocumentReader("a whole Rasa export", rasa_json.recognizes, rasa_json.read),
+    DocumentReader("a whole LUIS export", luis.recognizes, luis.read),
+    DocumentReader("a whole CLU export", clu.recognizes, clu.read),
+    DocumentReader("a whole Snips export", snips.recognizes, snips.read),
+    DocumentReader("CLINC's data", research_corpora.is_clinc, research_corpora.read_clinc),
+    DocumentReader("a table", json_tables.recognizes, json_tables.read),
+]
+
+
+def find_reader(file: DataFile) -> DocumentReader | TableReader | None:
+    return next((reader for reader in READERS if reader.recognizes(file)), None)

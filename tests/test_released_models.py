@@ -1,0 +1,53 @@
+"""Checkpoints and an export that release 0.1.0 wrote, with the answers that it gave.
+
+They are tiny models of the tests' rows, and their logs had the name Zorblatt and a card number in five lines.
+"""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+from helpers import ROWS, assert_alike, row, values
+from transformers import pipeline
+
+import hf_slu
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    with zipfile.ZipFile(Path(__file__).with_name("released") / "0.1.0.zip") as archive:
+        archive.extractall(folder := tmp_path_factory.mktemp("released"))
+    return folder
+
+
+def assert_answers_as_released(parse, released, name, tolerance=2e-4):
+    answers = json.loads((released / f"{name}.json").read_bytes())
+    assert_alike(parse([answer["text"] for answer in answers]), answers, tolerance)
+
+
+@pytest.mark.parametrize("name", ["tagger", "hybrid", "export"])
+def test_they_answer_as_they_did(released, name):
+    assert_answers_as_released(hf_slu.load(released / name), released, name)
+
+
+@pytest.mark.parametrize("name", ["tagger", "hybrid"])
+def test_saved_again_or_exported_they_answer_the_same_and_hold_no_personal_data(released, tmp_path, name):
+    pipeline("slu", model=str(released / name)).save_pretrained(tmp_path / "again")
+    hf_slu.export(released / name, tmp_path / "export", texts=ROWS, int8=False)
+    assert "zorblatt" in (released / name / "words.json").read_text("utf-8")
+    assert json.loads((tmp_path / "again" / "config.json").read_bytes())["format_version"] == 2
+    for folder in (tmp_path / "again", tmp_path / "export"):
+        assert_answers_as_released(hf_slu.load(folder), released, name, 5e-4)
+        words = (folder / "words.json").read_text("utf-8")
+        assert "oslo" in words and not [word for word in ("zorblatt", "4111111", "5550123456") if word in words]
+
+
+def test_they_can_be_fine_tuned_and_teach(released, tmp_path):
+    new = [row(f"buy some [{item}](item)", "buy") for item in ("ham", "green olives", "rice", "tea")]
+    options = {"settings": {"max_steps": 60, "learning_rate": 0.01}, "progress": False}
+    tuned = hf_slu.train(new, tmp_path / "tuned", start_from=released / "tagger", **options)
+    assert list(map(values, tuned(["buy some rice", "fly to Oslo"]))) == [[("item", "rice")], [("city", "Oslo")]]
+    options["settings"] |= {"effort": 0.02, "hidden_size": 16}
+    small = hf_slu.train(ROWS, tmp_path / "small", recipe="fast", teacher=released / "hybrid", **options)
+    assert values(small("fly to Oslo")) == [("city", "Oslo")]
