@@ -28,6 +28,19 @@ def test_evaluate(run, tagger, data):
     assert "slot_f1" in run("evaluate", tagger, data)[1]
 
 
+def test_evaluate_can_misspell_the_rows_first(run, tagger, data):
+    result = hf_slu.assess(tagger, data, typos=True)
+    assert (
+        0
+        < sum(rough["text"] != clean["text"] for rough, clean in zip(result.references, ROWS, strict=True))
+        < len(ROWS)
+    )
+    scores = json.loads(run("evaluate", tagger, data, "--typos", "--json")[1])
+    assert (
+        scores["slot_calibration_error"] == round(result.scores["slot_calibration_error"], 2) and scores["thresholds"]
+    )
+
+
 def test_evaluate_compares_two_models_and_writes_a_report(run, tagger, hybrid, data, tmp_path):
     status, out, _ = run("evaluate", tagger, data, "--against", hybrid, "--report", tmp_path / "report.html")
     assert status == 0 and re.search(r"artist +100.00 +100.00 +100.00 +8", out) and "lead over" in out

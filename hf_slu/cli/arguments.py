@@ -54,6 +54,7 @@ def build_parser() -> ArgumentParser:
     evaluate.add_argument("model", metavar="MODEL", help=_MODEL)
     evaluate.add_argument("data", metavar="DATA", help=_DATA)
     evaluate.add_argument("--against", metavar="MODEL", help="compare with this model on the same rows")
+    evaluate.add_argument("--typos", action="store_true", help="misspell a fifth of the words first")
     _add_scope_option(evaluate)
     _add_result_options(evaluate)
 

@@ -57,8 +57,9 @@ def evaluate(arguments: Namespace) -> None:
     """Score a model on labeled utterances, and show where it fails."""
     _check_report(arguments)
     data, models = hf_slu.read_corpus(arguments.data, _read_options(arguments)), [arguments.model, arguments.against]
-    result, *rival = (hf_slu.assess(hf_slu.load(one, arguments.scope_threshold), data) for one in models if one)
-    title = f"{Path(arguments.model).name} on {Path(arguments.data).name}"
+    loaded = (hf_slu.load(one, arguments.scope_threshold) for one in models if one)
+    result, *rival = (hf_slu.assess(parse, data, typos=arguments.typos) for parse in loaded)
+    title = f"{Path(arguments.model).name} on {Path(arguments.data).name}" + ", with typos" * arguments.typos
     _show(result, result.compare(*rival) if rival else {}, title, arguments)
 
 

@@ -16,6 +16,7 @@ from hf_slu.data.corpus import Corpus
 from hf_slu.data.notation.rendering import one_line
 from hf_slu.data.writing import json_line
 from hf_slu.evaluation.assessment import Assessment, Difference, LabelScore
+from hf_slu.parsing.calibration import DEFAULT_SCOPE_THRESHOLD
 
 
 def ask(question: str) -> bool:
@@ -42,6 +43,8 @@ def scores(values: Mapping[str, float], intervals: Mapping[str, tuple[float, flo
 def assessment(result: Assessment, lead: Mapping[str, Difference]) -> None:
     _table(["intent", *LabelScore._fields], result.intents)
     _table(["slot", *LabelScore._fields], result.slots)
+    by_threshold = {str(threshold): list(shares.values()) for threshold, shares in result.thresholds.items()}
+    _table(["scope threshold", *result.thresholds[DEFAULT_SCOPE_THRESHOLD]], by_threshold)
     scores(result.scores, result.intervals)
     rows = {
         name: [f"{one.difference:+.2f}", f"{one.low:+.1f} to {one.high:+.1f}", f"{one.p:.3f}"]
@@ -58,6 +61,7 @@ def assessment_as_json(result: Assessment, lead: Mapping[str, Difference]) -> No
         "intervals": {name: [round(edge, 2) for edge in edges] for name, edges in result.intervals.items()},
         "intents": {name: rounded(one._asdict()) for name, one in result.intents.items()},
         "slots": {name: rounded(one._asdict()) for name, one in result.slots.items()},
+        "thresholds": {str(threshold): rounded(shares) for threshold, shares in result.thresholds.items()},
         "lead": {name: rounded(one._asdict(), 3) for name, one in lead.items()},
     }
     print(json_line(rounded(result.scores) | {name: part for name, part in details.items() if part}))

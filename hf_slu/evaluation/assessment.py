@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,14 @@ import numpy as np
 
 from hf_slu.core.errors import SLUError
 from hf_slu.core.record import Record, SlotType
-from hf_slu.core.schema import OUT_OF_SCOPE
+from hf_slu.core.schema import OUT_OF_SCOPE, is_out_of_scope
 
 from .reliability import calibration_error, slot_outcomes
 from .report import write_report
 from .scores import MAIN_SCORES, Pair, Parse, is_exact, is_right_with_scope, pair_up, score_pairs
 
 _RESAMPLES = 2000
+_THRESHOLDS = (0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9)
 
 
 class LabelScore(NamedTuple):
@@ -56,13 +58,27 @@ class Assessment:
             scores[f"{name}_calibration_error"] = 100 * calibration_error(confidences, right)
         inside = [got for got, _, (_, want) in self._rows if want.in_scope]
         outside = [got for got, _, (_, want) in self._rows if not want.in_scope]
-        if inside:
-            scores["in_scope_kept"] = 100 * sum(row["in_scope"] for row in inside) / len(inside)
-        if outside:
-            scores["out_of_scope_flagged"] = 100 * sum(not row["in_scope"] for row in outside) / len(outside)
+        scores |= _kept_and_flagged(self._pairs)
         if inside and outside:
             scores["scope_auroc"] = 100 * _auroc(*([row["scope_score"] for row in rows] for rows in (inside, outside)))
         return scores
+
+    @cached_property
+    def thresholds(self) -> dict[float, dict[str, float]]:
+        """What each of some values of `scope_threshold` would keep and flag."""
+        table = {}
+        for threshold in _THRESHOLDS:
+            pairs = [
+                (
+                    answer._replace(in_scope=got["scope_score"] >= threshold and not is_out_of_scope(got["intent"])),
+                    truth,
+                )
+                for got, _, (answer, truth) in self._rows
+            ]
+            table[threshold] = _kept_and_flagged(pairs)
+            if self._judges_scope:
+                table[threshold]["accuracy_with_scope"] = 100 * sum(starmap(is_right_with_scope, pairs)) / len(pairs)
+        return table
 
     @cached_property
     def outcomes(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -148,6 +164,13 @@ class Assessment:
             for name, values in zip((*MAIN_SCORES, "accuracy_with_scope"), ratios.T, strict=True)
             if name in self._main
         }
+
+
+def _kept_and_flagged(pairs: Sequence[Pair]) -> dict[str, float]:
+    kept = [got.in_scope for got, want in pairs if want.in_scope]
+    flagged = [not got.in_scope for got, want in pairs if not want.in_scope]
+    shares = {"in_scope_kept": kept, "out_of_scope_flagged": flagged}
+    return {name: 100 * sum(verdicts) / len(verdicts) for name, verdicts in shares.items() if verdicts}
 
 
 def _scored_spans(pair: Pair) -> tuple[frozenset[Hashable], frozenset[Hashable]]:

@@ -5,6 +5,8 @@ import numpy as np
 _MISSED = 0.025  # of the texts that are in scope
 _FEWEST_ROWS = 3
 _LOWER_ROWS = np.array([0.2, 0.3, 0.4, 0.5])
+_CHANCE_EXCESS = 1.6  # over the root of the rows: about two standard errors of those quantiles
+_NEAR_THE_DOMAIN = 0.4  # of the way from unrelated text to an intent's center
 
 
 def unrelated_level(nonsense: np.ndarray, unknown_words_cost: float, highest: float) -> float:
@@ -14,7 +16,7 @@ def unrelated_level(nonsense: np.ndarray, unknown_words_cost: float, highest: fl
     close to an intent, and then the level stays well short of the `highest` closeness.
     """
     most = float(np.quantile(nonsense, 0.8)) if len(nonsense) else 0.0
-    return most + min(unknown_words_cost, (highest - most) / 3)
+    return most + min(unknown_words_cost, (highest - most) / 5)
 
 
 def edge_of_rows(inside: np.ndarray, unrelated: float) -> float:
@@ -29,20 +31,23 @@ def edge_of_rows(inside: np.ndarray, unrelated: float) -> float:
     return max(lenient, min(unrelated, float(np.quantile(inside, _MISSED))))
 
 
-def off_topic_share(lines: np.ndarray, inside: np.ndarray, unrelated: float) -> float:
+def off_topic_share(lines: np.ndarray, inside: np.ndarray, unrelated: float, highest: float) -> float:
     """Estimate how much of the logs is out of scope, or return 0 if no more than any edge would cut off.
 
-    Lines beyond the edge of the held-out rows, or as far out as unrelated text, surely are, and more than as
-    many again may be near the domain. Within those bounds, it is how much lower the lines lie than those rows.
+    Lines beyond the edge of the held-out rows, or as far out as unrelated text, surely are. Lines near the domain
+    show only in that the logs lie lower than those rows, which counts as far as chance does not explain it.
     """
     cut, rows = max(unrelated, edge_of_rows(inside, unrelated)), len(inside) // 2
     by_chance = max(float((inside < cut).sum()) / max(len(inside), 1), _MISSED) + 1 / max(rows, 20)
-    if (surely := float((lines < cut).mean()) - by_chance) <= _MISSED:
-        return 0
-    if rows < _FEWEST_ROWS:
-        return surely
-    below = (lines < np.quantile(inside, _LOWER_ROWS)[:, None]).mean(1)
-    return float(np.clip(((below - _LOWER_ROWS) / (1 - _LOWER_ROWS)).mean(), surely, 2.5 * surely))
+    share = float((lines < cut).mean()) - by_chance
+    if rows >= _FEWEST_ROWS:
+        below = (lines < np.quantile(inside, _LOWER_ROWS)[:, None]).mean(1)
+        excess = float(((below - _LOWER_ROWS) / (1 - _LOWER_ROWS)).mean())
+        chance = _CHANCE_EXCESS / rows**0.5
+        far_from_any_intent = float((lines < unrelated + _NEAR_THE_DOMAIN * (highest - unrelated)).mean())
+        if excess > chance:
+            share = max(share, min(excess * (1 - (chance / excess) ** 4), far_from_any_intent))
+    return share if share > _MISSED else 0
 
 
 def edge_of_logs(lines: np.ndarray, off_topic: float) -> float:

@@ -49,7 +49,7 @@ def pair_up(predictions: Sequence[Parse], references: Sequence[Parse]) -> list[P
 def score_pairs(pairs: Sequence[Pair]) -> dict[str, float]:
     """Return the scores that the references have labels for. Only `accuracy_with_scope` looks at flags."""
     inside = [(got, want) for got, want in pairs if want.in_scope]
-    scores = {}
+    scores: dict[str, float] = {}
     if spans := [(got.spans or frozenset(), want.spans) for got, want in inside if want.spans is not None]:
         scores |= _slot_scores(spans)
     if intents := [(got.intent, want.intent) for got, want in inside if want.intent is not None]:

@@ -36,7 +36,8 @@ class SLUConfig(SafeSaving, PreTrainedConfig):
         use_crf: Whether tags are learned as sequences, or each on its own.
         decoding: "viterbi" for the best valid BIO sequence, or "argmax" for each word's best tag.
         init_range: If set, new weights are drawn uniformly between its negative and itself.
-        compares_wording: Whether a text's likeness to an intent counts shared words too, and adds to the intent's score.
+        compares_wording: Whether a text's likeness to an intent counts shared words too.
+        likeness_weight: How much that likeness adds to the intent's score.
     """
 
     keys_to_ignore_at_inference = ["losses"]
@@ -59,6 +60,7 @@ class SLUConfig(SafeSaving, PreTrainedConfig):
     decoding: str = "viterbi"
     init_range: float | None = None
     compares_wording: bool = True
+    likeness_weight: float = 0.0
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:

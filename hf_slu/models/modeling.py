@@ -31,7 +31,6 @@ from .scope_head import Trust
 from .tasks import IntentTask, SlotTask
 
 SUPERVISED = "supervised"
-_LIKENESS_WEIGHT = 8.0  # nats; a trained head leans on a few words, and likeness to the rows steadies it
 
 
 class Phase(NamedTuple):
@@ -206,8 +205,8 @@ class SLUPredictor(SLUPreTrainedModel):
     def decoder_inputs(self, scores: Scores, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Return the tags' emissions, the intents' logits and each row's closeness to its nearest intent."""
         likeness, intents = self.trust(scores.utterances, batch), scores.intents
-        if self.config.compares_wording and self.config.intents:
-            intents = intents + _LIKENESS_WEIGHT * likeness
+        if self.config.likeness_weight and self.config.intents:
+            intents = intents + self.config.likeness_weight * likeness
         return scores.tags + self.tag_penalties(intents.softmax(1)), intents, self.trust.closeness(likeness)
 
     def tag_penalties(self, intents: Tensor) -> Tensor:

@@ -53,7 +53,7 @@ class Canonicalizer:
     def _is_slip_of(self, word: str, listed: str) -> bool:
         if not (word.isalpha() and listed.isalpha()):
             return False
-        if len(listed) > 2 and word in (f"{listed}s", f"{listed}es") or len(word) > 2 and listed == f"{word}s":
+        if (len(listed) > 2 and word in (f"{listed}s", f"{listed}es")) or (len(word) > 2 and listed == f"{word}s"):
             return True
         # A real word, or another first or last letter, makes another name: Columbia, Gambia, Mario.
         is_real = self.featurizer.word_id(word) != UNKNOWN_ID or self.featurizer.is_public(word)

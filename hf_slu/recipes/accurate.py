@@ -19,7 +19,7 @@ from hf_slu.training.scope import unseen_lines
 
 from .building import adapt_featurizer, new_checkpoint
 from .fitting import Fit, tagging_only
-from .plan import Plan, Round, make_plan
+from .plan import Plan, Round, likeness_weight, make_plan
 from .runner import FINISH, MEASURE, Recipe, Run, Stage, start
 
 _SMALL_ENCODER = 25e6  # weights outside the embeddings
@@ -30,12 +30,12 @@ def stages(run: Run) -> list[Stage]:
     data = run.data
     name = run.encoder or choose_encoder([row["text"] for row in data.rows] + data.logs[:1000], data.has_slots)
     encoder = load_encoder(name)
+    encoder.featurizer.corrects_spelling = True
     adapt_featurizer(run, encoder.featurizer, data.schema, reads_logs=True)
-    checkpoint = new_checkpoint(
-        run, HybridModel, encoder.config, encoder.featurizer, data.schema, encoder=encoder.model
-    )
-    lines = len(data.logs) - len(unseen_lines(data.logs))
-    plan = make_plan(len(real_rows(data.rows)), lines, run.settings.effort, run.settings.rounds)
+    rows, lines = len(real_rows(data.rows)), len(data.logs) - len(unseen_lines(data.logs))
+    plan = make_plan(rows, lines, run.settings.effort, run.settings.rounds)
+    config = encoder.config | {"likeness_weight": likeness_weight(rows, lines if plan.rounds else 0)}
+    checkpoint = new_checkpoint(run, HybridModel, config, encoder.featurizer, data.schema, encoder=encoder.model)
 
     # Intents alone need only a nudge from where the encoder starts, and large encoders a gentler hand.
     gentle = not data.has_slots or encoder.model.num_parameters(exclude_embeddings=True) > _SMALL_ENCODER

@@ -88,6 +88,7 @@ def _new_student(run: Run, teacher: Checkpoint) -> Checkpoint:
     featurizer.max_pieces = UNLIMITED_PIECES
     adapt_featurizer(run, featurizer, schema, reads_logs=True)
     config = _STUDENT | ({} if table is None else {"piece_count": table.shape[0], "piece_size": table.shape[1]})
+    config["likeness_weight"] = teacher.model.config.likeness_weight
     student = new_checkpoint(run, SharedPrivateModel, config, featurizer, schema)
     if table is not None:
         student.model.embeddings.piece_table.copy_(table)

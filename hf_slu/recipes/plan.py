@@ -16,6 +16,7 @@ _STEPS_FOR_AMPLE_LINES = 180  # the first model's mistakes are taught on, so a l
 _LINES_PER_STEP = 24  # in self-training: less than one pass, as a second would only memorize mistakes
 _ROWS_AT_HALF_SCARCITY = 600
 _ROWS_AT_DOUBLE_BATCH = 12_000
+_LIKENESS_WEIGHT = 10.0
 
 
 class Round(NamedTuple):
@@ -67,3 +68,8 @@ def make_plan(rows: int, lines: int, effort: float = 1, most_rounds: int = 2) ->
         closing_steps = min(round_steps / 2, 30 + rows / batch_size)  # one pass, which has the last word
         rounds.append(Round(slice(max(0, end - scaled(size)), end), scaled(round_steps), scaled(closing_steps)))
     return Plan(scaled(tagger_steps), scaled(steps - catch_up), scaled(catch_up), rounds, batch_size, scarcity)
+
+
+def likeness_weight(rows: int, lines: int) -> float:
+    """A head that saw few texts leans on a few words, and likeness to the rows steadies it. Logs teach it more."""
+    return round(_LIKENESS_WEIGHT * rows / (rows + lines), 2)

@@ -22,7 +22,7 @@ _NUMERALS, _CHATTER, _TYPOS = 0.15, 0.3, 0.35
 _MISSPELLED_WORDS = 0.22  # within such a row
 _LINES = 3000  # of the logs, to tell the language by
 _ENGLISH_SHARE = 0.15  # of texts with a common English word; a bot of keywords has few
-_COURTESIES = ("thanks", "please", "sorry", "okay", "hmm")
+_COURTESIES = ("thanks", "please", "sorry", "okay", "hmm", "hello", "buddy", "anyway")
 
 
 def noise_for(checkpoint: Checkpoint, rows: Sequence[Record], logs: Sequence[str], strength: float) -> list[Editor]:
@@ -30,10 +30,10 @@ def noise_for(checkpoint: Checkpoint, rows: Sequence[Record], logs: Sequence[str
         return []
     texts = [*(row["text"] for row in rows), *logs[:_LINES]]
     is_english, words = english_share(texts) >= _ENGLISH_SHARE, {word for text in texts for word in folded_words(text)}
-    chatter = ENGLISH_CHATTER if is_english else _chatter_in_any_language(checkpoint, rows, words)
+    chatter = _chatter(_courtesies(checkpoint, rows, words), rows, is_english)
     edits: list[tuple[Editor, float]] = [
         (NumeralSwitch(number_spellings(words, is_english)), _NUMERALS),
-        (chatter, _CHATTER),
+        (chatter.add_to, _CHATTER),
         (partial(with_typos, rate=_MISSPELLED_WORDS), _TYPOS),
     ]
     return [partial(_sometimes, edit, strength * share) for edit, share in edits]
@@ -43,19 +43,28 @@ def _sometimes(edit: Editor, share: float, row: Record, generator: random.Random
     return edit(row, generator) if generator.random() < share else row
 
 
-def _chatter_in_any_language(checkpoint: Checkpoint, rows: Sequence[Record], words: set[str]) -> Chatter:
-    """A multilingual encoder knows the courtesies of each language, and the rows show its everyday words."""
-    letters, courtesies = set().union(*words), list(_COURTESIES)
+def _courtesies(checkpoint: Checkpoint, rows: Sequence[Record], words: set[str]) -> list[str]:
+    """The encoder knows more courtesies than any list, and a multilingual one knows those of the rows' language."""
+    if (aligner := checkpoint.featurizer.aligner) is None:
+        return []
+    letters = set().union(*words)
     in_values = {word for row in rows for slot in row["slots"] for word in folded_words(slot["value"])}
-    if aligner := checkpoint.featurizer.aligner:
-        candidates = [word for word in aligner.whole_words() if letters.issuperset(word) and word not in in_values]
-        courtesies += [word for near in nearest_words(checkpoint, _COURTESIES, candidates).values() for word in near]
+    candidates = [word for word in aligner.whole_words() if letters.issuperset(word) and word not in in_values]
+    return [word for near in nearest_words(checkpoint, _COURTESIES, candidates).values() for word in near]
+
+
+def _chatter(courtesies: Sequence[str], rows: Sequence[Record], is_english: bool) -> Chatter:
+    openers, closers, hesitations, everyday = ENGLISH_CHATTER
+    if is_english:  # the listed phrases are the commonest, so they count twice
+        return Chatter([*openers, *openers, *courtesies], [*closers, *closers, *courtesies], hesitations, everyday)
+    return Chatter([*openers[:10], *courtesies], [*closers[:10], *courtesies], hesitations, _everyday_words(rows))
+
+
+def _everyday_words(rows: Sequence[Record]) -> list[str]:
+    """A word that many intents share says little about any of them."""
     intents_of = defaultdict(set)
     for row in rows:
         for word in folded_words(row["text"]):
             intents_of[word].add(row["intent"])
-    # A word that many intents share says little about any of them.
     spread = Counter({word: len(intents) for word, intents in intents_of.items() if len(intents) > 2})
-    everyday = [word for word, _ in spread.most_common(30) if word.isalpha() and not is_unspaced(word)]
-    openers, closers = [*courtesies, *ENGLISH_CHATTER.openers[:10]], [*courtesies, *ENGLISH_CHATTER.closers[:10]]
-    return Chatter(openers, closers, ENGLISH_CHATTER.hesitations, everyday)
+    return [word for word, _ in spread.most_common(30) if word.isalpha() and not is_unspaced(word)]

@@ -70,7 +70,7 @@ class EdgeRules:
             self.stems = sorted(self._stems)
 
     def split_words(self, text: str, is_word: Callable[[str], bool] = lambda word: False) -> list[Span]:
-        """As `split_words`, with the affixes as words of their own. `is_word` knows words that only seem to have one."""
+        """As `split_words`, with affixes as words of their own. `is_word` knows words that only seem to have one."""
         spans = split_words(text)
         if not (self.prefixes or self.suffixes):
             return spans

@@ -4,7 +4,7 @@ import string
 import zlib
 from array import array
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from .lexicon import Lexicon
 from .marks import SENTENCE_MARKS, closing_shape, opening_shape
 from .pieces import PieceAligner
 from .privacy import hidden
+from .spelling import Speller
 from .words import Span, fold, is_han_or_kana, is_punctuation, is_spaced_text, is_unspaced, without_variation
 
 PAD, UNKNOWN = "[PAD]", "[UNK]"  # no word can equal these, as brackets are words of their own
@@ -82,6 +83,7 @@ class Featurizer:
 
     Attributes:
         labeled_texts: The public fingerprints of the labeled rows that are in scope.
+        corrects_spelling: Whether an unknown word is read as the known one that is one slip away.
     """
 
     def __init__(self, words: Iterable[str] = (), pieces: Tokenizer | None = None, max_pieces: int = 512) -> None:
@@ -91,22 +93,28 @@ class Featurizer:
         self.lexicon = Lexicon()
         self.edge_rules = EdgeRules()
         self.labeled_texts: set[int] = set()
+        self.corrects_spelling = False
         self.add_words(words)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_known_run"}
+        return {name: value for name, value in vars(self).items() if name not in ("_known_run", "_speller")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.add_words(())
 
     def add_words(self, words: Iterable[str]) -> None:
-        """Call it after changing the edge rules too, as it forgets what was read before."""
+        """Call it after changing the edge rules or `corrects_spelling` too, as it forgets what was read before."""
         for word in words:
             if hidden(word) not in self.ids:
                 self.ids.setdefault(word, len(self.ids))
         self._value_marks = {shape for shapes in self.edge_rules.marks.values() for shape in shapes}
         self._known_run = lru_cache(_CACHED_RUNS)(self._read_run)
+        vars(self).pop("_speller", None)
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self.ids)
 
     def word_id(self, form: str) -> int:
         return self.ids.get(form) or self.ids.get(hidden(form), UNKNOWN_ID)
@@ -131,6 +139,8 @@ class Featurizer:
     def words(self, text: str, closes: bool = True) -> Words:
         """Return the words that a model is shown."""
         spans, forms = self.all_words(text, closes)
+        if self.corrects_spelling:
+            forms = [self._speller.correct(form) if self._is_no_word(form) else form for form in forms]
         kept = [
             at
             for at, form in enumerate(forms)
@@ -139,6 +149,9 @@ class Featurizer:
         if len(kept) == len(forms):
             return Words(spans, forms)
         return Words([spans[at] for at in kept], [forms[at] for at in kept])
+
+    def _is_no_word(self, form: str) -> bool:
+        return form not in self.ids and form.isalpha() and not self.is_public(form)
 
     def _is_value_mark(self, text: str, start: int, end: int) -> bool:
         mark = fold(text[start:end])

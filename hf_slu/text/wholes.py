@@ -58,9 +58,9 @@ class Whole(NamedTuple):
 def find_wholes(text: str) -> list[Whole]:
     """Return them in order. They may overlap, as the sign and the number of -1.5 do."""
     masked = without_unspaced(text)  # a whole may stand right beside such characters
-    wholes = [Whole(*found.span(), kind) for kind, pattern in _compiled() for found in pattern.finditer(masked)]
+    wholes = [Whole(one.start(), one.end(), kind) for kind, pattern in _compiled() for one in pattern.finditer(masked)]
     if masked != text:
-        wholes += [Whole(*found.span(), "spelled number") for found in regex.finditer(HAN_NUMBER, text)]
+        wholes += [Whole(one.start(), one.end(), "spelled number") for one in regex.finditer(HAN_NUMBER, text)]
     return sorted(wholes)
 
 

@@ -29,6 +29,7 @@ def save_featurizer(featurizer: Featurizer, folder: Path) -> list[Path]:
         "lexicon_index": index_of(featurizer.lexicon).to_json(),
         "edge_rules": asdict(featurizer.edge_rules),
         "labeled_texts": sorted(featurizer.labeled_texts),
+        "corrects_spelling": featurizer.corrects_spelling,
     }
     (folder / VOCABULARY_FILE).write_text(json.dumps(content, ensure_ascii=False, indent=0), "utf-8")
     if not featurizer.aligner:
@@ -45,6 +46,7 @@ def load_featurizer(vocabulary_file: str | Path, pieces_file: str | Path | None)
         featurizer.lexicon.index = ValueIndex(featurizer.lexicon, content["lexicon_index"])
         featurizer.edge_rules = EdgeRules(**content["edge_rules"])
         featurizer.labeled_texts = set(content["labeled_texts"])
+        featurizer.corrects_spelling = content["corrects_spelling"]
         featurizer.add_words(content["words"])
     else:
         _migrate_format_1(featurizer, content["words"], Fingerprints(Path(vocabulary_file).parent))

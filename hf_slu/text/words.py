@@ -45,7 +45,7 @@ def without_variation(folded: str) -> str:
 
 
 def caseless(text: str) -> str:
-    """Return a key that is equal for the upper and the lower case of any language, such as IŞIK and Işık."""
+    """Return a key that is equal for the upper and the lower case of any language, Turkish too."""
     if text.isascii():
         return text.lower()
     return without_variation(fold(text).casefold().replace("ı", "i"))

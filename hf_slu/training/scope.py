@@ -46,13 +46,14 @@ class ScopeFitter:
 
     def measure(self, held_out: Sequence[Record], scored: Sequence[RawScores]) -> None:
         """Set an edge from rows that the model has not learned, and compare the logs with them."""
-        inside = np.concatenate([self._closeness(scored), self._closeness_of(self._with_noise(held_out))])
+        noisy = score_texts(self.checkpoint, self._with_noise(held_out)) if self.edits else scored
+        inside = self._closeness([*scored, *noisy])
         unrelated = scope_edges.unrelated_level(self._closeness_of(_nonsense()), NO_KNOWN_WORD, FULL_LIKENESS)
         self._set_edge(scope_edges.edge_of_rows(inside, unrelated), inside)
         if not self._has_measured and len(self.logs) >= _FEWEST_LINES:
             # Unlike the edge, this share holds however long training goes on.
             lines = self._closeness_of(self.logs[-_MOST_LINES:])
-            self.off_topic = scope_edges.off_topic_share(lines, inside, unrelated)
+            self.off_topic = scope_edges.off_topic_share(lines, inside, unrelated, FULL_LIKENESS)
         self._has_measured = True
 
     def on_topic(self, scored: Sequence[RawScores], rows: Sequence[Record]) -> list[RawScores]:
@@ -90,7 +91,9 @@ class ScopeFitter:
 
     def _set_edge(self, edge: float, closeness: np.ndarray) -> None:
         typical = float(np.quantile(closeness, 0.75)) if len(closeness) else 1.0
-        self.checkpoint.model.trust.change(scope_edge=max(edge, -1), scope_softness=max((typical - edge) / 4, _LEAST_SOFTNESS))
+        self.checkpoint.model.trust.change(
+            scope_edge=max(edge, -1), scope_softness=max((typical - edge) / 4, _LEAST_SOFTNESS)
+        )
 
 
 class ScopeKeeper(ScopeFitter):

@@ -121,3 +121,13 @@ def test_a_report_replaces_only_a_report(result, write):
     result.write_report(path)
     with pytest.raises(SLUError, match="not a report"):
         result.write_report(path.with_name("a.txt"))
+
+
+def test_other_thresholds_show_what_they_would_keep_and_flag():
+    references = [row("x", intent) for intent in ("a", "a", "out_of_scope", "out_of_scope")]
+    table = Assessment([guess("x", "a", scope=scope) for scope in (0.95, 0.6, 0.7, 0.3)], references).thresholds
+    assert [list(table[threshold].values()) for threshold in (0.2, 0.5, 0.8)] == [
+        [100, 0, 50],
+        [100, 50, 75],
+        [50, 100, 75],
+    ]

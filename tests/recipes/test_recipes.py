@@ -298,3 +298,24 @@ def test_a_teacher_must_know_the_labels(tmp_path, tagger):
 def test_real_encoders(tmp_path, name):
     train(tmp_path, encoder=name, unlabeled=None, settings={"max_steps": 30})
     assert values(hf_slu.load(tmp_path)("fly to Buenos Aires")) == [("city", "Buenos Aires")]
+
+
+@pytest.mark.parametrize("kind", ["wordpiece", "bpe", "sentencepiece"])
+def test_a_student_is_shown_the_whole_words_of_any_kind_of_tokenizer(tmp_path, kind):
+    words = encoders.load_encoder(build_encoder(kind, tmp_path)).featurizer.aligner.whole_words()
+    assert "to" in words and "lo" not in words
+
+
+def test_a_student_keeps_a_rare_intent(tmp_path, tagger):
+    logs = [
+        f"fly to {city} {first}{second}" for city in ("Oslo", "Lima") for first in "bcdfghjklmnp" for second in "aeiou"
+    ]
+    settings = QUICK | {"effort": 0.05, "max_steps": 30}
+    parse = train(tmp_path, ROWS[:-3], recipe="fast", teacher=tagger, unlabeled=logs, settings=settings)
+    assert parse(ROWS[-4])["intent"] == "greet"
+
+
+def test_synthetic_rows_do_not_change_the_plan(tmp_path, encoder, capsys):
+    rows = ROWS + [one | {"synthetic": True} for one in ROWS * 10]
+    train(tmp_path, rows, encoder=encoder, settings=BRIEF | {"max_steps": 1}, progress=True)
+    assert "Rounds of self-training: 2" in capsys.readouterr().err

@@ -107,3 +107,15 @@ def test_a_diverged_run_stops_with_a_message(tmp_path):
 def test_fp16_is_refused(tmp_path):
     with pytest.raises(hf_slu.SLUError, match="bf16"):
         hf_slu.SLUTrainingArguments(str(tmp_path), fp16=True)
+
+
+def test_a_row_is_featurized_once_a_step_and_measuring_runs_the_model_once(tmp_path, monkeypatch):
+    model, tokenizer = new_model(lm_directions=0, discriminator=None)
+    trainer = new_trainer(tmp_path, model, tokenizer, logs=None, max_steps=-1, num_train_epochs=1)
+    texts, read = [], tokenizer.featurizer.read
+    monkeypatch.setattr(tokenizer.featurizer, "read", lambda text: texts.append(text) or read(text))
+    list(trainer.get_train_dataloader())
+    assert sorted(texts) == sorted(one["text"] for one in ROWS)
+    texts.clear()
+    trainer.calibrating.calibrator.measure()
+    assert all(texts.count(one["text"]) == 1 for one in trainer.split.held_out)

@@ -20,7 +20,7 @@ class Chatter(NamedTuple):
     hesitations: Sequence[str]
     everyday_words: Sequence[str]
 
-    def __call__(self, row: Record, generator: random.Random) -> Record:
+    def add_to(self, row: Record, generator: random.Random) -> Record:
         text = row["text"]
         if not row["slots"] and len(folded_words(text)) < _SHORTEST_REQUEST:
             return row
@@ -47,8 +47,8 @@ class Chatter(NamedTuple):
 
 ENGLISH_CHATTER = Chatter(
     openers=(
-        "hi, hello, hey, yo, ok, okay, oh, um, uh, hmm, er, hiya, good evening, good afternoon, morning, alright, well, "
-        "so, please, sorry, excuse me, listen, actually, anyway, quick question, i was wondering, by the way, "
+        "hi, hello, hey, yo, ok, okay, oh, um, uh, hmm, er, hiya, good evening, good afternoon, morning, alright, "
+        "well, so, please, sorry, excuse me, listen, actually, anyway, quick question, i was wondering, by the way, "
         "if possible, would you, can you, just, right, and, also, dear, greetings"
     ).split(", "),
     closers=(

@@ -19,4 +19,5 @@ class NumeralSwitch:
 
     def __call__(self, row: Record, generator: random.Random) -> Record:
         found = self.pattern.finditer(row["text"])
-        return rewrite(row, [Change(*one.span(), self.other_way.get(one[0].lower(), one[0])) for one in found])
+        changes = [Change(one.start(), one.end(), self.other_way.get(one[0].lower(), one[0])) for one in found]
+        return rewrite(row, changes)

@@ -1,0 +1,87 @@
+"""Each ingredient of the default recipe does what it is there for."""
+
+import numpy as np
+import pytest
+import torch
+from helpers import ARTISTS, CITIES, LOGS, QUICK, ROWS, new_model, row
+
+import hf_slu
+from hf_slu.evaluation.scope_edges import off_topic_share
+from hf_slu.models.loading import load_predictor
+from hf_slu.teaching.prototypes import start_from_prototypes
+from hf_slu.training.inference import score_texts
+from hf_slu.training.scope import ScopeFitter
+
+OFF_TOPIC = [
+    f"{verb} {thing}"
+    for verb in ("knit", "bake", "wash", "sell", "paint")
+    for thing in "socks bread cars wool mud eggs".split()
+]
+
+
+def test_self_training_learns_words_that_only_the_logs_have(tmp_path, encoder):
+    """Only the logs show what the names are, in frames that tell. The test has them in a frame that does not."""
+    places, people = ["xuxxu", "qoqqa", "zizzy", "wawwo"], ["kekke", "vuvva", "jijjo", "gogga"]
+    rows = [
+        *ROWS,
+        *(row(f"[{city}](city)", "fly") for city in CITIES),
+        *(row(f"[{name}](artist)", "play") for name in ARTISTS),
+    ]
+    frames = {"fly to {}": places, "to {}": places, "book {} now": places, "play {}": people, "put on {} now": people}
+    logs = [
+        f"{opening}{form.format(name)}"
+        for form, names in frames.items()
+        for name in names
+        for opening in ("", "now ", "hi ")
+    ]
+    test = [row(f"[{name}](city)", "fly") for name in places] + [row(f"[{name}](artist)", "play") for name in people]
+    scores = []
+    for rounds in (0, 1):
+        settings = QUICK | {"max_steps": 60, "rounds": rounds, "noise": 0, "calibrate": False}
+        parse = hf_slu.train(
+            rows, tmp_path / str(rounds), unlabeled=logs, encoder=encoder, settings=settings, progress=False
+        )
+        scores.append(hf_slu.evaluate(parse, test)["exact_match"])
+    assert scores[1] >= max(scores[0] + 25, 75)
+
+
+def test_the_slot_prior_is_the_good_turing_estimate_for_a_slot_that_an_intent_never_had():
+    model, tokenizer = new_model()
+    model.adapt_to(ROWS, len(tokenizer))
+    assert model.config.intents == ["fly", "greet", "play"] and model.config.id2label[1] == "B-artist"
+    fly, greet, _ = model.tag_penalties(torch.eye(3))[:, 0].exp().tolist()
+    assert fly == pytest.approx([1, 1 / 37, 1 / 37, 1, 1])  # 18 rows with 18 cities
+    assert greet == pytest.approx([1, 1 / 5, 1 / 5, 1 / 5, 1 / 5])  # 4 rows
+
+
+def test_prototypes_alone_tell_the_intents_apart(hybrid):
+    checkpoint = load_predictor(hybrid)
+    torch.nn.init.zeros_(checkpoint.model.encoder_heads.intent.weight)
+    checkpoint.model.config.tagger_intent_weight = 0
+    start_from_prototypes(checkpoint, ROWS)
+    found = {
+        one.utterance.text: one.intent_scores.argmax() for one in score_texts(checkpoint, [one["text"] for one in ROWS])
+    }
+    assert [checkpoint.model.config.intents[found[one["text"]]] for one in ROWS] == [one["intent"] for one in ROWS]
+
+
+def test_off_topic_lines_are_noticed_and_not_taught(tagger):
+    checkpoint, logs = load_predictor(tagger), LOGS[::2] + OFF_TOPIC
+    held_out, scope = [row(text, "fly") for text in LOGS[1::2]], ScopeFitter(load_predictor(tagger), logs)
+    scope.measure(held_out, score_texts(checkpoint, [one["text"] for one in held_out]))
+    assert scope.off_topic == pytest.approx(len(OFF_TOPIC) / len(logs), abs=0.12)
+    chosen = {one.utterance.text for one in scope.on_topic(score_texts(checkpoint, logs), ROWS)}
+    assert chosen.isdisjoint(OFF_TOPIC) and len(chosen) > len(LOGS[::2]) / 2
+
+
+@pytest.mark.parametrize("share", [0, 0.2, 0.5])
+@pytest.mark.parametrize("rows", [20, 200])
+def test_the_share_of_off_topic_traffic_is_estimated(share, rows):
+    estimates = []
+    for generator in map(np.random.default_rng, range(40)):
+        lines = np.concatenate(
+            [generator.normal(0.4, 0.12, int(800 * share)), generator.normal(0.95, 0.13, int(800 * (1 - share)))]
+        )
+        estimates.append(off_topic_share(lines, np.tile(generator.normal(0.95, 0.13, rows), 2), 0.45, 1.35))
+    assert np.median(estimates) == pytest.approx(share, abs=0.04)
+    assert share or max(estimates) == 0
