@@ -4,7 +4,8 @@
 
 TASK is a folder with train.jsonl and test.jsonl, and optionally unlabeled.txt and validation.jsonl.
 A system is a recipe of hf-slu or a baseline. Each runs in a fresh process, one after the other.
-The time runs from the process's first import to a trained model.
+The time runs from the process's first import to a trained model. With --rough, the results also have
+the scores under the typos and the chatter of rough_text.py.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import importlib
 import json
 import multiprocessing
 import os
+import random
 import resource
 import sys
 import tempfile
@@ -38,6 +40,29 @@ def record(result: dict[str, Any], results: Path | None) -> None:
             file.write(json.dumps(result) + "\n")
 
 
+def scores_of(predict: Any, rows: list[Any], system: str) -> dict[str, float]:
+    """The baselines have no sense of scope, so they get only the rows that are in it."""
+    import hf_slu
+
+    if system in BASELINES:
+        rows = [row for row in rows if row["intent"] != "out_of_scope"]
+        scores = hf_slu.score(predict([row["text"] for row in rows]), rows)
+    else:
+        scores = hf_slu.evaluate(predict, rows)
+    return {name: round(value, 2) for name, value in scores.items()}
+
+
+def rough_scores(predict: Any, rows: list[Any], system: str) -> dict[str, dict[str, float]]:
+    from rough_text import ROUGHENINGS
+
+    import hf_slu
+
+    generator, rows = random.Random(0), hf_slu.read_records(rows)
+    return {
+        name: scores_of(predict, [edit(row, generator) for row in rows], system) for name, edit in ROUGHENINGS.items()
+    }
+
+
 def measure(task: Path, system: str, options: argparse.Namespace) -> dict[str, Any]:
     started = time.perf_counter()
     import hf_slu
@@ -59,13 +84,14 @@ def measure(task: Path, system: str, options: argparse.Namespace) -> dict[str, A
                 settings=options.settings,
             )
         seconds, cpu_seconds = time.perf_counter() - started, time.process_time()
-    test = [row for row in read(task / f"{options.split}.jsonl") if row["intent"] != "out_of_scope"]
-    scores = hf_slu.score(predict([row["text"] for row in test]), test)
+    test = read(task / f"{options.split}.jsonl")
+    scores = scores_of(predict, test, system)
     return {
         "task": task.name,
         "system": system,
         **{name: getattr(options, name) for name in ("settings", "split", "seed", "threads")},
-        **{name: round(scores[name], 2) for name in COLUMNS if name in scores},
+        **scores,
+        **(rough_scores(predict, test, system) if options.rough else {}),
         "seconds": round(seconds),
         "cpu_seconds": round(cpu_seconds),
         "peak_mb": peak_mb(),
@@ -78,6 +104,7 @@ def main() -> None:
     parser.add_argument("--systems", nargs="+", default=["accurate", *BASELINES])
     parser.add_argument("--settings", type=json.loads, default={}, help="the recipes' settings, as JSON")
     parser.add_argument("--split", default="test", help="the file to score on, without .jsonl")
+    parser.add_argument("--rough", action="store_true", help="also score with typos and with chatter")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--keep", type=Path, help="a new folder to keep the recipe's model in")
@@ -90,6 +117,8 @@ def main() -> None:
         with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as process:
             result = process.submit(measure, options.task, system, options).result()
         print("| " + " | ".join(str(result.get(name, "")) for name in COLUMNS) + " |", flush=True)
+        for name in result.keys() & {"typos", "chatter"}:
+            print("| " + " | ".join([name, system, *(str(result[name].get(one, "")) for one in COLUMNS[2:])]) + " |")
         record(result, options.results)
 
 

@@ -34,7 +34,8 @@ def stages(run: Run) -> list[Stage]:
     adapt_featurizer(run, encoder.featurizer, data.schema, reads_logs=True)
     rows, lines = len(real_rows(data.rows)), len(data.logs) - len(unseen_lines(data.logs))
     plan = make_plan(rows, lines, run.settings.effort, run.settings.rounds)
-    config = encoder.config | {"likeness_weight": likeness_weight(rows, lines if plan.rounds else 0)}
+    texts = rows + (lines if plan.rounds else 0)
+    config = encoder.config | {"likeness_weight": likeness_weight(texts, len(data.schema.intents))}
     checkpoint = new_checkpoint(run, HybridModel, config, encoder.featurizer, data.schema, encoder=encoder.model)
 
     # Intents alone need only a nudge from where the encoder starts, and large encoders a gentler hand.

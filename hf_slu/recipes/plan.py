@@ -13,10 +13,10 @@ _PASSES = 3.5  # over the labeled rows; each row adds less, once there are tens 
 _ROWS_AT_HALF_PASSES = 80_000
 _AMPLE_LINES = 12_000  # more lines than this add next to nothing to a model of this size
 _STEPS_FOR_AMPLE_LINES = 180  # the first model's mistakes are taught on, so a longer start pays back
-_LINES_PER_STEP = 24  # in self-training: less than one pass, as a second would only memorize mistakes
+_LINES_PER_STEP = 18  # in self-training: less than one pass, as a second would only memorize mistakes
 _ROWS_AT_HALF_SCARCITY = 600
 _ROWS_AT_DOUBLE_BATCH = 12_000
-_LIKENESS_WEIGHT = 10.0
+_LIKENESS_WEIGHT, _TEXTS_AT_HALF_LIKENESS = 10.0, 100
 
 
 class Round(NamedTuple):
@@ -70,6 +70,6 @@ def make_plan(rows: int, lines: int, effort: float = 1, most_rounds: int = 2) ->
     return Plan(scaled(tagger_steps), scaled(steps - catch_up), scaled(catch_up), rounds, batch_size, scarcity)
 
 
-def likeness_weight(rows: int, lines: int) -> float:
-    """A head that saw few texts leans on a few words, and likeness to the rows steadies it. Logs teach it more."""
-    return round(_LIKENESS_WEIGHT * rows / (rows + lines), 2)
+def likeness_weight(texts: int, intents: int) -> float:
+    """A head that saw few texts of each intent leans on a few words, and likeness to the rows steadies it."""
+    return round(_LIKENESS_WEIGHT / (1 + texts / max(intents, 1) / _TEXTS_AT_HALF_LIKENESS), 2)

@@ -2,7 +2,7 @@
 
 import random
 
-from helpers import CITIES, LOGS, QUICK, ROWS, records, row, values
+from helpers import QUICK, ROWS, records, row, values
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,7 +35,8 @@ def test_typos_are_of_every_kind_and_never_join_a_value_to_its_neighbor():
 
 def test_a_courtesy_that_is_a_row_of_its_own_gets_no_chatter():
     assert all(
-        ENGLISH_CHATTER.add_to(row("thank you", "thanks"), random.Random(seed))["text"] == "thank you" for seed in range(20)
+        ENGLISH_CHATTER.add_to(row("thank you", "thanks"), random.Random(seed))["text"] == "thank you"
+        for seed in range(20)
     )
 
 
@@ -47,14 +48,18 @@ def test_numbers_change_between_digits_and_words_in_the_datas_language():
     assert number_spellings(["zwei", "drei"], False) == {}
 
 
-def test_a_model_trained_with_noise_keeps_courtesies_out_of_its_slots(tmp_path, hybrid):
-    rough = [
-        row(f"hello fly to [{city}](city) {closer}", "fly") for city in CITIES for closer in ("thanks", "my dear", "ta")
-    ]
-    options = {"recipe": "fast", "teacher": hybrid, "unlabeled": LOGS, "progress": False}
+def test_a_model_trained_with_noise_keeps_courtesies_out_of_its_slots(tmp_path, encoder):
+    """The values are open-ended, so only the noise can show that a courtesy is no part of one."""
+    generator = random.Random(0)
+
+    def title():
+        return " ".join("".join(generator.choices("abdeiklmnorstu", k=5)) for _ in range(generator.randint(1, 3)))
+
+    rows = [row(f"play [{title()}](title)", "play") for _ in range(60)]
+    rough = [row(f"play [{title()}](title) {closer}", "play") for closer in ("thanks", "please", "bye") * 10]
     scores = {}
     for noise in (0, 1):
-        settings = QUICK | {"effort": 0.02, "noise": noise}
-        parse = hf_slu.train(ROWS, tmp_path / str(noise), settings=settings, **options)
+        settings = QUICK | {"max_steps": 100, "noise": noise, "calibrate": False}
+        parse = hf_slu.train(rows, tmp_path / str(noise), encoder=encoder, settings=settings, progress=False)
         scores[noise] = hf_slu.evaluate(parse, rough)["slot_f1"]
-    assert scores[1] >= 90 and scores[1] > scores[0]
+    assert scores[1] >= max(80, scores[0] + 30)

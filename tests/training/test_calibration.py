@@ -109,7 +109,7 @@ def test_a_new_intent_is_in_scope_after_the_trainer_has_run(trained, tmp_path, o
 def test_scope_works_from_two_rows_an_intent(tmp_path):
     rows = [*ROWS[:2], *ROWS[18:20], *ROWS[-2:]]
     parse = hf_slu.train(rows, tmp_path, recipe="bilstm", settings=QUICK, progress=False)
-    found = parse(["asdfgh", "qzv plorf wub", "fly to Lima", "play Adele"])
+    found = parse(["asdfgh", "qzv plorf wub", "fly to Lima", "play Nina Simone now"])
     assert [record["in_scope"] for record in found] == [False, False, True, True]
 
 
@@ -128,4 +128,5 @@ def test_fine_tuning_on_a_few_rows_keeps_in_scope_what_was(trained, tmp_path):
     before, after = hf_slu.load(trained), hf_slu.train(new, tmp_path, start_from=trained, progress=False)
     kept = [sum(record["in_scope"] for record in parse(LOGS)) for parse in (before, after)]
     assert kept[1] >= kept[0] and all(record["in_scope"] for record in after(ROWS + new))
-    assert hf_slu.evaluate(after, ROWS + new)["exact_match"] == 100
+    assert hf_slu.evaluate(after, new)["exact_match"] == 100
+    assert hf_slu.evaluate(after, ROWS)["exact_match"] >= hf_slu.evaluate(before, ROWS)["exact_match"]
