@@ -12,7 +12,7 @@ from hf_slu.models.hybrid import TAGGER_ONLY, HybridConfig, HybridModel
 from hf_slu.models.modeling import Phase
 from hf_slu.teaching.noise import noise_for
 from hf_slu.teaching.prototypes import start_from_prototypes
-from hf_slu.teaching.pseudo_labels import label, mixed, surest
+from hf_slu.teaching.pseudo_labels import label, mixed, surest, with_rare_slots_repeated
 from hf_slu.training import hardware
 from hf_slu.training.inference import score_texts
 from hf_slu.training.scope import unseen_lines
@@ -88,7 +88,7 @@ def _round(number: int, size: Round, both: Fit, plan: Plan) -> list[Stage]:
     return [
         Stage(f"Round {number}: labeling", partial(_label_logs, lines=size.lines)),
         tagger.titled(f"Round {number}: tagger"),
-        replace(on_taught, frozen_lower_half=True).titled(f"Round {number}: encoder"),
+        on_taught.titled(f"Round {number}: encoder"),
         closing.titled(f"Round {number}: closing"),
     ]
 
@@ -110,7 +110,7 @@ def _label_logs(run: Run, lines: slice) -> None:
 
 
 def _taught_and_labeled(run: Run) -> list[Record]:
-    return mixed(run.taught, run.rows)
+    return mixed(with_rare_slots_repeated(run.taught), run.rows)
 
 
 def _with_late_rows_twice(run: Run) -> list[Record]:
@@ -131,7 +131,7 @@ def _expected_minutes(run: Run, plan: Plan) -> int:
     whole_steps = plan.encoder_steps + plan.catch_up_steps + sum(one.closing_steps for one in plan.rounds)
     round_steps = sum(one.steps for one in plan.rounds)
     lines = sum(len(run.data.logs[one.lines]) for one in plan.rounds) + len(unseen_lines(run.data.logs))
-    passes = plan.batch_size * (3 * whole_steps + 2 * round_steps) + lines
+    passes = plan.batch_size * 3 * (whole_steps + round_steps) + lines
     tagger_steps = 4 * plan.tagger_steps + 2 * round_steps  # the first ones also train the language model
     encoder = 2.6 * model.encoder.num_parameters(exclude_embeddings=True) * pieces * passes
     arithmetic = encoder / (_BF16_SPEEDUP if run.uses_bf16 else 1) + 1.3e8 * words * tagger_steps

@@ -1,7 +1,7 @@
 """Label logs with a model, and keep the lines it is surest of."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,6 +21,7 @@ _NEIGHBORS = 6
 _SHARPNESS = 3.0  # how much more a near neighbor counts than a far one
 _SPREADS = 8
 _LABELED_SHARE = 0.25  # labeled rows for each guessed one, at the least
+_RARE_SLOT, _MOST_REPEATS = 1 / 60, 4  # a share of the lines; how often a line with a rarer slot may come
 
 
 def label(checkpoint: Checkpoint, scored: Sequence[RawScores], labeled: Sequence[Record] = ()) -> list[Record]:
@@ -86,11 +87,19 @@ def pool_with_neighbors(vectors: Tensor, guessed: Tensor, certain: Tensor) -> Te
 
 
 def surest(records: Sequence[Record], share: float = 0.8) -> list[Record]:
-    """Keep `share` of the lines of each intent and number of slots, so that easy kinds do not crowd out hard ones."""
+    """Keep `share` of the lines of each intent and set of slots, so that easy kinds do not crowd out hard ones."""
     groups = defaultdict(list)
     for record in sorted(records, key=lambda record: -record["confidence"]):
-        groups[record["intent"], len(record["slots"])].append(record)
+        groups[record["intent"], frozenset(slot["slot"] for slot in record["slots"])].append(record)
     return [record for group in groups.values() for record in group[: math.floor(share * len(group) + 0.5)]]
+
+
+def with_rare_slots_repeated(records: Sequence[Record]) -> list[Record]:
+    """A model guesses a rare slot even more rarely than it occurs, so each round would make it rarer still."""
+    counts = Counter(slot["slot"] for record in records for slot in record["slots"])
+    wanted = _RARE_SLOT * len(records)
+    repeats = {name: min(_MOST_REPEATS, round(math.sqrt(wanted / count))) for name, count in counts.items()}
+    return [record for record in records for _ in range(max([1, *(repeats[one["slot"]] for one in record["slots"])]))]
 
 
 def mixed(guessed: list[Record], labeled: Sequence[Record]) -> list[Record]:

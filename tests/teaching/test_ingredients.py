@@ -1,5 +1,7 @@
 """Each ingredient of the default recipe does what it is there for."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ import hf_slu
 from hf_slu.evaluation.scope_edges import off_topic_share
 from hf_slu.models.loading import load_predictor
 from hf_slu.teaching.prototypes import start_from_prototypes
+from hf_slu.teaching.pseudo_labels import surest, with_rare_slots_repeated
 from hf_slu.training.inference import score_texts
 from hf_slu.training.scope import ScopeFitter
 
@@ -86,3 +89,10 @@ def test_the_share_of_off_topic_traffic_is_estimated(share, rows):
     # Few rows give a cautious estimate, as flagging good traffic costs more than answering some bad.
     assert (share / 2 if rows < 100 else share - 0.04) <= np.median(estimates) <= share + 0.04
     assert share or (np.mean(np.array(estimates) > 0) <= 0.05 and max(estimates) < 0.1)
+
+
+def test_a_rare_slot_outlives_the_choice_of_the_surest_lines():
+    common = [row("play [Adele](artist)", "play") | {"confidence": 0.9}] * 1000
+    rare = [row("play [jazz](genre)", "play") | {"confidence": 0.3}] * 5
+    counts = Counter(one["slots"][0]["slot"] for one in with_rare_slots_repeated(surest(common + rare)))
+    assert counts["artist"] == 800 and counts["genre"] > len(rare)

@@ -34,10 +34,8 @@ def test_typos_are_of_every_kind_and_never_join_a_value_to_its_neighbor():
 
 
 def test_a_courtesy_that_is_a_row_of_its_own_gets_no_chatter():
-    assert all(
-        ENGLISH_CHATTER.add_to(row("thank you", "thanks"), random.Random(seed))["text"] == "thank you"
-        for seed in range(20)
-    )
+    thanks = row("thank you", "thanks")
+    assert all(ENGLISH_CHATTER.add_to(thanks, random.Random(seed)) == thanks for seed in range(20))
 
 
 def test_numbers_change_between_digits_and_words_in_the_datas_language():
