@@ -16,7 +16,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif("RASA_PYTHON" not in os.envir
 
 DOMAIN = """\
 version: "3.1"
-intents: [fly, play, greet, faq, out_of_scope, GetWeather]
+intents: [fly, play, greet, {faq: {is_retrieval_intent: true}}, out_of_scope, GetWeather]
+actions: [utter_faq]
 entities:
 - city: {roles: [from, to]}
 slots:
