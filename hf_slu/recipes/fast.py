@@ -17,6 +17,8 @@ from hf_slu.core.record import Record
 from hf_slu.data.edits.variations import varied_texts
 from hf_slu.models.loading import Checkpoint, load_predictor
 from hf_slu.models.shared_private import SharedPrivateModel
+from hf_slu.teaching.near_words import nearest_words
+from hf_slu.text.words import folded_words
 from hf_slu.training.hardware import processes
 from hf_slu.training.inference import parse_texts
 from hf_slu.training.scope import unseen_lines
@@ -78,7 +80,9 @@ def _hand_over(run: Run, lines: int, varied: int) -> None:
         run.rows = run.data.rows
     # Only through whole words of the teacher's pieces can the student learn what the encoder knows of them.
     words = teacher.featurizer.aligner.whole_words() if teacher.featurizer.aligner else []
-    texts = varied_texts(run.rows, words, run.checkpoint.featurizer.lexicon, varied, run.seed)
+    own = sorted({word for row in run.rows for word in folded_words(row["text"]) if word.isalpha()})
+    near, lexicon = nearest_words(teacher, own, words), run.checkpoint.featurizer.lexicon
+    texts = varied_texts(run.rows, words, near, lexicon, varied, run.seed)
     run.taught = answers(run.data.logs[:lines] + texts, run.bar_title)
 
 

@@ -17,7 +17,7 @@ def nearest_words(checkpoint: Checkpoint, words: Sequence[str], candidates: Sequ
     if not words or len(candidates) < 10 * _NEIGHBORS:
         return {}
     table = _word_vectors(checkpoint, candidates).T
-    nearest = [(part @ table).topk(_NEIGHBORS).indices for part in _word_vectors(checkpoint, words).split(512)]
+    nearest = [(part @ table).topk(_NEIGHBORS).indices for part in _word_vectors(checkpoint, words).split(128)]
     return {word: [candidates[at] for at in own] for word, own in zip(words, torch.cat(nearest).tolist(), strict=True)}
 
 

@@ -8,10 +8,12 @@ import torch
 from helpers import ARTISTS, CITIES, LOGS, QUICK, ROWS, new_model, row
 
 import hf_slu
+from hf_slu.data.edits.variations import varied_texts
 from hf_slu.evaluation.scope_edges import off_topic_share
 from hf_slu.models.loading import load_predictor
 from hf_slu.teaching.prototypes import start_from_prototypes
 from hf_slu.teaching.pseudo_labels import surest, with_rare_slots_repeated
+from hf_slu.text.lexicon import Lexicon
 from hf_slu.training.inference import score_texts
 from hf_slu.training.scope import ScopeFitter
 
@@ -96,3 +98,10 @@ def test_a_rare_slot_outlives_the_choice_of_the_surest_lines():
     rare = [row("play [jazz](genre)", "play") | {"confidence": 0.3}] * 5
     counts = Counter(one["slots"][0]["slot"] for one in with_rare_slots_repeated(surest(common + rare)))
     assert counts["artist"] == 800 and counts["genre"] > len(rare)
+
+
+def test_varied_texts_are_new_and_have_near_words_in_place_of_the_rows_own():
+    rows = [row("cancel my last order", "cancel"), row("where is my parcel", "track")]
+    texts = varied_texts(rows, [], {"parcel": ["package"]}, Lexicon(), 100, seed=0)
+    assert {"where is my package", "cancel my order"} <= set(texts)
+    assert len(set(texts)) == len(texts) and not {one["text"] for one in rows} & set(texts)

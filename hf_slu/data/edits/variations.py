@@ -2,21 +2,27 @@
 
 import random
 import string
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hf_slu.core.record import Record
 from hf_slu.text.lexicon import Lexicon
-from hf_slu.text.words import is_unspaced, split_words, wording
+from hf_slu.text.words import fold, is_unspaced, split_words, wording
 
 from .swapping import ValueSwapper
 
 _NEW_VALUE_WORDS, _NEW_FRAME_WORDS = 0.3, 0.08
+_NEAR_WORDS, _LOST_WORDS = 0.25, 0.15  # outside values
 _SPLICED = 0.25
 _TRIES = 3
 
 
-def varied_texts(rows: Sequence[Record], words: Sequence[str], lexicon: Lexicon, count: int, seed: int) -> list[str]:
-    """Return up to `count` new texts. Values are swapped, some words replaced from `words`, and some rows spliced."""
+def varied_texts(
+    rows: Sequence[Record], words: Sequence[str], near: Mapping[str, list[str]], lexicon: Lexicon, count: int, seed: int
+) -> list[str]:
+    """Return up to `count` new texts.
+
+    Values are swapped, words are lost or replaced by `near` ones or by any of `words`, and some rows are spliced.
+    """
     generator, swap = random.Random(seed), ValueSwapper(rows, 0.7, lexicon)
     by_intent: dict[str | None, list[Record]] = {}
     for row in rows:
@@ -35,6 +41,11 @@ def varied_texts(rows: Sequence[Record], words: Sequence[str], lexicon: Lexicon,
                 word = generator.choice(
                     words if words and not is_unspaced(word) and generator.random() < 0.8 else known
                 )
+            elif not in_value and fold(word) in near and generator.random() < _NEAR_WORDS:
+                word = generator.choice(near[fold(word)])
+            elif not row["slots"] and generator.random() < _LOST_WORDS:
+                position = end
+                continue
             parts.append(text[position:start] + word)
             position = end
         return parts
