@@ -11,6 +11,7 @@ BATCH = 16
 _FEWEST_STEPS = 110  # what an encoder needs to learn to tag at all
 _PASSES = 3.5  # over the labeled rows; each row adds less, once there are tens of thousands
 _ROWS_AT_HALF_PASSES = 80_000
+_PASSES_IN_PLACE_OF_LOGS = 1.5  # times as many again, at the most
 _AMPLE_LINES = 12_000  # more lines than this add next to nothing to a model of this size
 _STEPS_FOR_AMPLE_LINES = 180  # the first model's mistakes are taught on, so a longer start pays back
 _LINES_PER_STEP = 18  # in self-training: less than one pass, as a second would only memorize mistakes
@@ -48,8 +49,10 @@ def make_plan(rows: int, lines: int, effort: float = 1, most_rounds: int = 2) ->
     # A larger batch is cheaper for each row, and much data does not need so many updates.
     batch_size = round(BATCH * math.sqrt(1 + 3 * rows / _ROWS_AT_DOUBLE_BATCH))
     passes = max(1, _PASSES / (1 + rows / _ROWS_AT_HALF_PASSES))
-    steps_for_rows = passes * rows / batch_size
     log_share = min(1, lines / _AMPLE_LINES)
+    # Without logs, many rows have to do the work of self-training too.
+    passes *= 1 + _PASSES_IN_PLACE_OF_LOGS * (1 - log_share) * rows / (rows + _AMPLE_LINES)
+    steps_for_rows = passes * rows / batch_size
     steps = _FEWEST_STEPS + steps_for_rows + max(_STEPS_FOR_AMPLE_LINES * log_share, 100 * (1 - log_share))
     scarcity = 1 / (1 + rows / _ROWS_AT_HALF_SCARCITY)
     # Of few rows, each one shows something new, so those that were held out get half of the run.
