@@ -22,13 +22,13 @@ def unrelated_level(nonsense: np.ndarray, unknown_words_cost: float, highest: fl
 def edge_of_rows(inside: np.ndarray, unrelated: float) -> float:
     """Return a closeness that about 98% of texts like `inside` reach. Fewer rows give a more lenient one.
 
-    It is no lower than that of `unrelated` text, unless that would shut many of those rows out.
+    It is no lower than that of `unrelated` text, and never shuts many of those rows out, however long their tail.
     """
     if len(inside) < 2 * _FEWEST_ROWS:  # each row comes twice, once with noise
         return unrelated
     deviations = min(2.3 + 28 / len(inside), 4)
     lenient = float(inside.mean() - deviations * max(inside.std(ddof=1), 0.01))
-    return max(lenient, min(unrelated, float(np.quantile(inside, _MISSED))))
+    return min(max(lenient, unrelated), float(np.quantile(inside, _MISSED)))
 
 
 def off_topic_share(lines: np.ndarray, inside: np.ndarray, unrelated: float, highest: float) -> float:

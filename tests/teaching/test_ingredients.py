@@ -9,7 +9,7 @@ from helpers import ARTISTS, CITIES, LOGS, QUICK, ROWS, new_model, row
 
 import hf_slu
 from hf_slu.data.edits.variations import varied_texts
-from hf_slu.evaluation.scope_edges import off_topic_share
+from hf_slu.evaluation.scope_edges import edge_of_rows, off_topic_share
 from hf_slu.models.loading import load_predictor
 from hf_slu.teaching.prototypes import start_from_prototypes
 from hf_slu.teaching.pseudo_labels import surest, with_rare_slots_repeated
@@ -105,3 +105,8 @@ def test_varied_texts_are_new_and_have_near_words_in_place_of_the_rows_own():
     texts = varied_texts(rows, [], {"parcel": ["package"]}, Lexicon(), 100, seed=0)
     assert {"where is my package", "cancel my order"} <= set(texts)
     assert len(set(texts)) == len(texts) and not {one["text"] for one in rows} & set(texts)
+
+
+def test_the_edge_keeps_rows_whose_closeness_has_a_long_tail():
+    inside = 1.3 - np.random.default_rng(0).exponential(0.1, 2000)
+    assert np.mean(inside >= edge_of_rows(inside, 0.4)) >= 0.97
