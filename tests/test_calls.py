@@ -120,6 +120,11 @@ def test_a_text_without_words_has_no_calls(model):
     assert [record["calls"] for record in hf_slu.load(model)(["", "  "])] == [[], []]
 
 
+def test_a_line_that_cannot_be_answered_has_no_calls(model):
+    (record,) = hf_slu.predict(model, ["word " * 100_000])
+    assert "error" in record and record["calls"] == []
+
+
 def test_two_requests_make_two_calls(model):
     record = hf_slu.load(model)({"text": "weather in Lima and find a cheap hotel", "context": NOW})
     assert calls_of(record) == [("weather", {"city": "Lima"}, []), ("find", {"price": "low"}, [])]

@@ -210,9 +210,9 @@ def test_validation_rows_that_are_training_rows_are_left_out_and_counted(tmp_pat
         row("fly to [Rome](city)", "fly"),
     ]
     hf_slu.train(ROWS, tmp_path / "a", validation=validation, recipe="bilstm", settings=QUICK | {"max_steps": 1})
-    assert "4 validation rows are training rows too" in capsys.readouterr().err
+    assert "Left 4 training rows out of the validation rows" in capsys.readouterr().err
     assert "on 1 held-out" in (tmp_path / "a" / "README.md").read_text()
     hf_slu.train(ROWS[-1:], tmp_path / "b", validation=validation, start_from=tmp_path / "a", settings={"max_steps": 1})
     assert "on 1 held-out" in (tmp_path / "b" / "README.md").read_text()
-    with pytest.warns(UserWarning, match="4 training rows are left out"):
+    with pytest.warns(UserWarning, match="Left 4 training rows out"):
         assert new_trainer(tmp_path, *new_model(), trainer={"eval_dataset": validation}).eval_dataset == validation[4:]

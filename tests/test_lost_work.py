@@ -43,7 +43,7 @@ def test_predict_answers_every_line_but_a_bad_one(run, exported, write, name, go
 def test_a_log_line_that_the_encoder_cannot_hold_is_left_out_and_counted(tmp_path, capsys):
     encoder, logs = build_encoder("sentencepiece", tmp_path / "encoder"), [*LOGS[:8], "😀" * 300]
     hf_slu.train(ROWS, tmp_path / "model", unlabeled=logs, encoder=encoder, settings=BRIEF["settings"])
-    assert "1 lines of logs are left out" in capsys.readouterr().err
+    assert "Left out 1 line of logs" in capsys.readouterr().err
 
 
 def regex_file(write, pattern):

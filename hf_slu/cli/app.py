@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import say
 
 from .arguments import build_parser
 
@@ -22,10 +23,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (SLUError, OSError) as error:
-        print(f"hf-slu: {error}", file=sys.stderr)
+        say(f"hf-slu: {error}")
         return 1
     except ModuleNotFoundError as error:
-        print(f"hf-slu: this needs {error.name}, which the full install has: pip install '.[serve]'", file=sys.stderr)
+        say(f"hf-slu: this needs {error.name}, which the full install has: pip install '.[serve]'")
         return 1
     except KeyboardInterrupt:
         return 130

@@ -9,6 +9,7 @@ from typing import Any
 
 import hf_slu
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import counted, say
 from hf_slu.core.record import Record
 from hf_slu.core.spoken import has_audio_suffix
 from hf_slu.data.corpus import ReadOptions
@@ -30,6 +31,8 @@ def demo(arguments: Namespace) -> None:
 
 def train(arguments: Namespace) -> None:
     """Train a model, or fine-tune one."""
+    from hf_slu.training.hardware import processes
+
     hf_slu.train(
         arguments.data,
         arguments.output,
@@ -40,6 +43,8 @@ def train(arguments: Namespace) -> None:
         overwrite=arguments.overwrite,
         **_recipe_options(arguments),
     )
+    if processes().is_main_process:
+        say(f"Saved the model in {arguments.output}")
 
 
 def predict(arguments: Namespace) -> None:
@@ -98,7 +103,7 @@ def suggest(arguments: Namespace) -> None:
         device=arguments.device,
     )
     if len(rows) < arguments.count:
-        print(f"The logs have only {len(rows):,} distinct lines that are not labeled yet.", file=sys.stderr)
+        say(f"The logs have only {counted(len(rows), 'distinct line')} without a label.")
     if arguments.output and rows:
         display.converted(hf_slu.convert(rows, arguments.output, overwrite=arguments.overwrite), arguments.output)
     else:
@@ -131,10 +136,10 @@ def _label_with_llm(arguments: Namespace) -> None:
         options=_read_options(arguments),
         confirm=lambda: arguments.yes or not sys.stdin.isatty() or display.ask("Send them?"),
     )
-    added = f"Added {counts.added:,} model-labelled rows, {counts.without_calls:,} of them without a call."
-    print(added, f"{arguments.output} has {counts.rows:,} rows.", file=sys.stderr)
+    added = f"Added {counted(counts.added, 'model-labelled row')}, {counts.without_calls:,} of them without a call."
+    say(f"{added} {arguments.output} has {counted(counts.rows, 'row')}.")
     if counts.left_out:
-        print(f"Left out {counts.left_out:,} lines without a valid answer. A rerun asks again.", file=sys.stderr)
+        say(f"Left out {counted(counts.left_out, 'line')} without a valid answer. A rerun asks again.")
 
 
 def export(arguments: Namespace) -> None:
@@ -148,8 +153,8 @@ def export(arguments: Namespace) -> None:
         overwrite=arguments.overwrite,
     )
     for weights, share in exported.agreements.items():
-        print(f"With {weights} weights, {share:.1%} of {exported.compared:,} answers are equal.", file=sys.stderr)
-    print(f"Wrote {exported.size / 1e6:.1f} MB with {exported.weights} weights to {arguments.output}", file=sys.stderr)
+        say(f"With {weights} weights, {share:.1%} of {exported.compared:,} answers are equal.")
+    say(f"Wrote {exported.size / 1e6:.1f} MB with {exported.weights} weights to {arguments.output}")
 
 
 def serve(arguments: Namespace) -> None:
@@ -233,7 +238,7 @@ def _show(result: Assessment, lead: dict[str, Difference], title: str, arguments
     (display.assessment_as_json if arguments.json else display.assessment)(result, lead)
     if arguments.report:
         result.write_report(arguments.report, title)
-        print(f"Wrote {arguments.report}", file=sys.stderr)
+        say(f"Wrote {arguments.report}")
 
 
 def _recipe_options(arguments: Namespace) -> dict[str, Any]:

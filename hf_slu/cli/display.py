@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 from tqdm import tqdm
 
+from hf_slu.core.messages import counted, say
 from hf_slu.core.record import Record
 from hf_slu.data.checking import Findings
 from hf_slu.data.corpus import Corpus
@@ -87,15 +88,14 @@ def assessment_as_json(result: Assessment, lead: Mapping[str, Difference]) -> No
 
 def converted(corpus: Corpus, output: Path) -> None:
     for note in [*corpus.notes, *(f"{where}: {message}" for _, where, message in corpus.problems)]:
-        print(one_line(note), file=sys.stderr)
+        say(one_line(note))
     slots = sum(len(example.record["slots"]) for example in corpus.examples)
-    print(f"Wrote {len(corpus.examples):,} utterances with {slots:,} slots to {output}", file=sys.stderr)
+    say(f"Wrote {counted(len(corpus.examples), 'utterance')} with {counted(slots, 'slot')} to {output}")
 
 
 def findings(found: Findings) -> None:
-    print(
-        f"{found.utterances:,} utterances, {len(found.intents)} intents, {sum(found.slots.values()):,} slot mentions\n"
-    )
+    totals = {"utterance": found.utterances, "intent": len(found.intents), "slot mention": sum(found.slots.values())}
+    print(", ".join(counted(count, noun) for noun, count in totals.items()), end="\n\n")
     if len(found.splits) > 1:
         _counts("split", "utterances", found.splits)
     _counts("intent", "utterances", found.intents)

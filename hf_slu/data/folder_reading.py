@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hf_slu.core.messages import counted
 from hf_slu.text.fingerprints import identity
 
 from . import folders
@@ -89,7 +90,7 @@ def _assign_splits(parts: list[_Part], corpus: Corpus) -> None:
 
 def _without(held_out: set[str], examples: list[Example], corpus: Corpus) -> list[Example]:
     if copies := [one.where for one in examples if identity(one.record) in held_out]:
-        corpus.problem("leak", copies[0], f"{len(copies):,} rows of this file are held-out rows too, and are left out")
+        corpus.problem("leak", copies[0], f"left out of this file: {counted(len(copies), 'held-out row')}")
     return [one for one in examples if identity(one.record) not in held_out]
 
 

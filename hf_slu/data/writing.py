@@ -8,6 +8,7 @@ from typing import Any
 
 from hf_slu.core.errors import SLUError
 from hf_slu.core.files import write_lines
+from hf_slu.core.messages import counted
 from hf_slu.core.record import Record
 from hf_slu.data.notation.rendering import (
     EXACT_KEY,
@@ -48,7 +49,7 @@ def _note_losses(corpus: Corpus, output: Path) -> None:
     records = [example.record for example in corpus.examples]
     resolved = sum(any("resolved" in slot for slot in record["slots"]) for record in records)
     if (suffix := output.suffix.lower()) == ".json" and resolved:
-        corpus.note(output, f"the resolved values of {resolved:,} rows are lost; JSON Lines keeps them")
+        corpus.note(output, f"the resolved values of {counted(resolved, 'row')} are lost; JSON Lines keeps them")
     elif suffix not in (".json", ".jsonl") and (resolved or any("calls" in record for record in records)):
         corpus.note(output, f"calls and resolved values stand only in {EXACT_KEY}, and are lost if the row is edited")
 

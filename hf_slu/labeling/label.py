@@ -14,6 +14,7 @@ from tqdm.auto import tqdm
 
 from hf_slu.core.context import as_input
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import counted, say
 from hf_slu.core.record import Call, Input
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.logs import MAX_LOG_LINES, LogSample
@@ -23,7 +24,7 @@ from hf_slu.text.fingerprints import identity
 from .asking import Answer, Asker
 from .chat_server import ChatServer
 from .label_file import LabelFile
-from .log_lines import lines_to_label, say
+from .log_lines import lines_to_label
 from .output import check_output_name, only_writer
 from .sampling import varied_first
 from .tools import Tools
@@ -76,14 +77,14 @@ def label(
     check_output_name(output := Path(output))
     sample = lines_to_label(logs, options)
     if len(sample) < count:
-        say(f"The logs have only {len(sample):,} distinct lines.")
+        say(f"The logs have only {counted(len(sample), 'distinct line')}.")
     with only_writer(output):  # before the file is read, or another run's rows would be taken for a torn end
         file = LabelFile(output, sample)
         counts = LabelCounts(len(file.labeled))
         new, skipped = _lines_to_ask(sample, count, file.labeled)
         if not (lines := new + skipped):
             return counts
-        say(f"{len(lines):,} lines, their context and the schema will be sent to {server.destination}.")
+        say(f"{counted(len(lines), 'line')}, any context and the schema will be sent to {server.destination}.")
         if not confirm():
             return counts
         # The pool's threads are daemons, so Ctrl-C does not wait for a slow server.

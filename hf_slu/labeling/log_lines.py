@@ -1,10 +1,10 @@
 """Read the lines that there are to label, and say on stderr which are left out."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import counted, say
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.logs import MAX_LOG_CHARACTERS, LogSample, read_logs, sample_logs
 
@@ -12,7 +12,7 @@ from hf_slu.data.logs import MAX_LOG_CHARACTERS, LogSample, read_logs, sample_lo
 def lines_to_label(logs: Any, options: ReadOptions | None) -> LogSample:
     sample = sample_logs(read_logs(logs, options, say))
     if sample.too_long:
-        say(f"Left out {sample.too_long:,} lines of more than {MAX_LOG_CHARACTERS} characters.")
+        say(f"Left out {counted(sample.too_long, 'line')} of more than {MAX_LOG_CHARACTERS} characters.")
     if not sample:
         raise SLUError(f"{name_of(logs)}: found no line to label.")
     return sample
@@ -20,7 +20,3 @@ def lines_to_label(logs: Any, options: ReadOptions | None) -> LogSample:
 
 def name_of(logs: Any) -> str:
     return str(logs) if isinstance(logs, str | Path) else "The logs"
-
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr)

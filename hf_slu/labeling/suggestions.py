@@ -10,6 +10,7 @@ from typing import Any
 
 from hf_slu.core.context import as_input, as_turn
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import say
 from hf_slu.core.record import Record, SlotType
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.loading import read_corpus
@@ -18,8 +19,6 @@ from hf_slu.data.record_checks import as_record
 from hf_slu.serving.prediction import load
 from hf_slu.text.fingerprints import Fingerprints
 from hf_slu.text.words import fold, is_punctuation, split_words
-
-from .log_lines import say
 
 MAX_SUGGESTIONS = 5000
 _CANDIDATES = 5000  # lines that are parsed, or ten for each suggestion

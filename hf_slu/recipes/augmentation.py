@@ -10,7 +10,7 @@ from typing import Any
 
 from hf_slu.core.declarations import Declarations
 from hf_slu.core.errors import SLUError
-from hf_slu.core.nesting import requests
+from hf_slu.core.nesting import flattened, requests
 from hf_slu.core.record import Record
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.edits.swapping import ValueSwapper
@@ -117,7 +117,7 @@ def _new_rows(
                 rows.append(row)
                 bar.update()
     if len(rows) < count:
-        run.say(f"Found only {len(rows):,} new rows of the {count:,} asked for: the data has no more variety to give.")
+        run.say(f"Found only {len(rows):,} of the {count:,} new rows asked for: the data has no more variety to give.")
     return rows
 
 
@@ -142,6 +142,7 @@ def _writer(run: Run, method: str, saved: str | Path | None) -> Writer:
     else:
         # Swapping keeps a decoder of few rows from learning each value as a part of its one sentence.
         fit = Fit(min(max(2 * len(rows), 1600), 4000), 5e-3, min(max(len(rows) // 32, 16), 32), swap_rate=0.75)
+        fit = replace(fit, rows=lambda run: list(map(flattened, run.rows)))  # a generator writes no contexts
         make = partial(_new_generator, config=GENERATORS[method])
         run_stages(run, [start(make, holds_out=False), fit.titled("Generator")])
     if not isinstance(run.checkpoint.model, DVAEModel):

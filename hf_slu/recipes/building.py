@@ -5,6 +5,7 @@ from typing import Any
 from transformers import set_seed
 
 from hf_slu.core.errors import SLUError, TooLongError
+from hf_slu.core.messages import counted
 from hf_slu.core.schema import Schema
 from hf_slu.models.loading import Checkpoint
 from hf_slu.models.tokenization import SLUTokenizer
@@ -37,7 +38,7 @@ def adapt_featurizer(run: Run, featurizer: Featurizer, schema: Schema, reads_log
             raise SLUError(f"{where}: {error}") from None
     readable = list(filter(featurizer.can_read, data.logs))
     if left_out := len(data.logs) - len(readable):
-        run.say(f"{left_out:,} lines of logs are left out for having no word, or more than the model can read.")
+        run.say(f"Left out {counted(left_out, 'line')} of logs with no word, or more than the model can read.")
         data.logs = readable
 
 

@@ -7,6 +7,7 @@ import torch
 
 from hf_slu.core.context import as_input
 from hf_slu.core.declarations import Declarations
+from hf_slu.core.messages import counted
 from hf_slu.core.nesting import intent_names, is_intent_set
 from hf_slu.core.record import Record
 from hf_slu.core.schema import Schema
@@ -73,12 +74,12 @@ def _guessed_rows(
 
 def _remarks(data: TrainingData, scarce: Collection[str], guessed: Sequence[Record], is_unlabeled: bool) -> list[str]:
     source = (
-        f"the schema and from {len(guessed):,} lines of the logs whose labels are guesses"
+        f"the schema and from {counted(len(guessed), 'line')} of the logs whose labels are guesses"
         if guessed
         else "the schema alone"
     )
     if not is_unlabeled:
-        return [f"{len(scarce):,} intents have under {_ENOUGH_ROWS} labeled rows, and are also learned from {source}."]
+        return [f"For {counted(len(scarce), 'intent')} with under {_ENOUGH_ROWS} rows, training also uses {source}."]
     remarks = [
         f"No utterance is labeled, so the model learns from {source}. Its accuracy is unknown, and its "
         "confidences are too high. Go on with `hf-slu suggest`, and train again with the corrected rows."

@@ -1,11 +1,11 @@
 """Score a recipe on data that has no test set."""
 
-import sys
 import tempfile
 from dataclasses import replace
 from typing import Any
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import say
 from hf_slu.data.corpus import TRAIN, Corpus, ReadOptions
 from hf_slu.data.loading import read_corpus
 from hf_slu.data.splitting import folds as make_folds
@@ -40,14 +40,11 @@ def cross_validate(
     if not all(split.held_out for split in splits):
         raise SLUError(f"{corpus.name} has fewer distinct labeled utterances than the {folds} folds.")
 
-    def say(message: str) -> None:
-        if progress:
-            print(message, file=sys.stderr)
-
-    logs = lines_apart_from(read_unlabeled(unlabeled, replace(options, split=None), say), rows)
+    report = say if progress else lambda message: None
+    logs = lines_apart_from(read_unlabeled(unlabeled, replace(options, split=None), report), rows)
     predictions = []
     for number, (kept, held_out) in enumerate(splits, 1):
-        say(f"Fold {number} of {folds}.")
+        report(f"Fold {number} of {folds}.")
         part = Corpus(
             corpus.name, corpus.options, [examples[id(row)] for row in kept], corpus.lexicon, declared=corpus.declared
         )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from hf_slu.core.messages import counted
 from hf_slu.data.checking import label_problems, span_problems
 from hf_slu.data.corpus import UNUSED_LABELS, Corpus, Example
 from hf_slu.data.notation.rendering import one_line
@@ -23,12 +24,14 @@ _PROBLEMS = {
 def remarks_on(corpus: Corpus, examples: Sequence[Example]) -> list[str]:
     remarks = []
     if len(splits := corpus.splits) > 1:
-        unused = (f"{name} ({len(rows):,} rows)" for name, rows in splits.items() if rows[0] is not examples[0])
+        unused = (
+            f"{name} ({counted(len(rows), 'row')})" for name, rows in splits.items() if rows[0] is not examples[0]
+        )
         remarks.append(f"Not trained on: {', '.join(unused)}.")
     if corpus.notes:
         remarks.append(f"{len(corpus.notes)} things in the data are not carried over; `hf-slu check` lists them.")
     if unlabeled := sum("slots_unlabeled" in row and "calls" not in row for row, _, _ in examples):
-        remarks.append(f"{unlabeled:,} rows come from a source without slot labels, and teach only their intents.")
+        remarks.append(f"Only intents are learned from {counted(unlabeled, 'row')} whose source has no slot labels.")
     problems = defaultdict(list)
     for problem in [*corpus.problems, *label_problems(examples), *span_problems(examples)]:
         problems[problem.kind].append(one_line(f"  {problem.where}: {problem.message}"))

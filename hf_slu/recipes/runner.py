@@ -1,6 +1,5 @@
 """Run a recipe's stages. Resuming, progress and the order of calibration are here, so no recipe has code for them."""
 
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 import torch
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import counted, say
 from hf_slu.core.nesting import intent_names
 from hf_slu.core.record import Record
 from hf_slu.data.edits.chance import Editor
@@ -77,13 +77,13 @@ class Run:
 
     def say(self, message: str) -> None:
         if self.progress:
-            print(message, file=sys.stderr, flush=True)
+            say(message)
 
     def leave_out_of_validation(self, model: str | Path) -> None:
         """Drop the validation rows that a saved model was trained on."""
         unseen = unseen_rows(self.data.validation, [], Fingerprints(model).has_row)
         if known := len(self.data.validation) - len(unseen):
-            self.say(f"{known:,} validation rows are training rows of {model}, and are left out of validation.")
+            self.say(f"Left {counted(known, 'training row')} of {model} out of the validation rows.")
         self.data.validation = unseen
 
     @property

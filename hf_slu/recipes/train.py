@@ -8,6 +8,7 @@ from typing import Any
 
 from hf_slu.core.context import as_input
 from hf_slu.core.errors import explaining_full_disk
+from hf_slu.core.messages import counted
 from hf_slu.core.record import own_rows, real_rows
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.evaluation.scores import MAIN_SCORES, score
@@ -89,8 +90,8 @@ def train(
     )
     start_from_schema(read, encoder, place)
     run = Run(read, parsed_settings, target.work, place, seed, encoder, progress)
-    intents, slot_names = read.schema.intents, read.schema.slot_names
-    run.say(f"Training on {len(read.rows):,} utterances, with {len(intents)} intents and {len(slot_names)} slots.")
+    intents, slots = counted(len(read.schema.intents), "intent"), counted(len(read.schema.slot_names), "slot")
+    run.say(f"Training on {counted(len(read.rows), 'utterance')}, with {intents} and {slots}.")
     for remark in filter(None, [*read.remarks, idle_gpus(place)]):
         run.say(remark)
     fingerprints = {
@@ -109,7 +110,6 @@ def train(
         predictor = SLUPipeline(model=model, tokenizer=tokenizer, task="slu", device=model.device)
         summary = _summarize(run, predictor, "fine-tuning" if start_from else recipe or DEFAULT_RECIPE)
         on_main_process(lambda: target.finish(run.checkpoint, summary, read.rows))
-    run.say(f"Saved the model in {output}")
     return predictor
 
 
@@ -118,9 +118,9 @@ def _summarize(run: Run, predictor: SLUPipeline, recipe: str) -> RunSummary:
     summary = RunSummary(recipe, len(own_rows(data.rows)), len(data.logs), len(data.validation))
     if data.validation:
         summary.scores = score(predictor(data.validation), data.validation)
-        run.say(f"On the {len(data.validation):,} validation rows: {_listed(summary.scores)}.")
+        run.say(f"On the {counted(len(data.validation), 'validation row')}: {_listed(summary.scores)}.")
     elif run.estimate and 2 * len(own_rows(data.rows)) > len(real_rows(data.rows)):  # or it is one against guesses
-        run.say(f"Held-out estimate, on {run.estimate.rows} rows: {_listed(run.estimate.scores)}.")
+        run.say(f"Held-out estimate, on {counted(run.estimate.rows, 'row')}: {_listed(run.estimate.scores)}.")
         run.say("The model then learned those rows too, and is usually better. See also cross-validate.")
     return summary
 

@@ -11,6 +11,7 @@ from typing import Any
 from hf_slu.core.context import as_input
 from hf_slu.core.declarations import Declarations
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import counted
 from hf_slu.core.nesting import flattened, requests, tree, with_tree
 from hf_slu.core.record import Record, without_slot_labels
 from hf_slu.core.schema import OUT_OF_SCOPE, Schema, is_out_of_scope
@@ -114,9 +115,9 @@ def read_training_data(
     validation_rows = _validation_rows(held_out, rows, flat, remarks.append)
 
     if unlabeled is not None:
-        remarks.append(f"Of {logs.lines_read:,} lines of logs, {len(logs):,} distinct ones are used.")
+        remarks.append(f"Using {counted(len(logs), 'distinct line')} of the logs' {logs.lines_read:,}.")
     if logs.too_long:
-        remarks.append(f"{logs.too_long:,} lines of logs are left out for having over {MAX_LOG_CHARACTERS} characters.")
+        remarks.append(f"Left out {counted(logs.too_long, 'line')} of logs with over {MAX_LOG_CHARACTERS} characters.")
     return TrainingData(
         rows=rows if schema.slot_types else list(map(without_slot_labels, rows)),
         logs=lines_apart_from(logs, rows + validation_rows),
@@ -173,11 +174,11 @@ def _labeled_examples(corpus: Corpus, given: Declarations, has_data: bool) -> tu
         raise SLUError(f"{corpus.name} has no intents and no slots. Pass text without labels as --unlabeled.")
     remarks = remarks_on(corpus, examples)
     if given.intents and (strays := [one for one in examples if calls_other_function(one.record, given)]):
-        remark = f"{len(strays):,} rows call a function that the schema lacks, first at {strays[0].where}"
+        remark = f"a function that the schema lacks, first at {strays[0].where}"
         examples = [one for one in examples if not calls_other_function(one.record, given)]
         if not any(one.record.get("calls") for one in examples):
-            raise SLUError(f"All {remark}. Pass the schema that these calls were made with.")
-        remarks.append(f"{remark}. They are left out.")
+            raise SLUError(f"All rows call {remark}. Pass the schema that these calls were made with.")
+        remarks.append(f"Left out {counted(len(strays), 'row')} calling {remark}.")
     return examples, remarks
 
 
@@ -222,7 +223,7 @@ def _validation_rows(
 ) -> list[Record]:
     rows = unseen_rows(_canonical_order(example.record for example in held_out), trained)
     if repeated := len(held_out) - len(rows):
-        say(f"{repeated:,} validation rows are training rows too, and are left out of validation.")
+        say(f"Left {counted(repeated, 'training row')} out of the validation rows.")
     return list(map(flattened, rows)) if flat else rows
 
 

@@ -105,6 +105,7 @@ def _answers(parse: Any, lines: Sequence[Line]) -> list[Record]:
         if len(lines) > 1:
             return _answers(parse, lines[: len(lines) // 2]) + _answers(parse, lines[len(lines) // 2 :])
         where, text = lines[0]
+        empty = parse.parser.without_words if hasattr(parse, "parser") else empty_prediction
         if isinstance(text, SLUError):
-            return [{**empty_prediction(""), "error": str(text)}]
-        return [{**empty_prediction("" if isinstance(text, dict) else str(text)), "error": f"{where}: {error}"}]
+            return [{**empty(""), "error": str(text)}]
+        return [{**empty("" if isinstance(text, dict) else str(text)), "error": f"{where}: {error}"}]

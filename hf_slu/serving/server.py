@@ -1,11 +1,11 @@
 """Run the HTTP interface."""
 
 import socket
-import sys
 from importlib.util import find_spec
 from typing import Any
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import say
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 
@@ -27,5 +27,5 @@ def serve(model: Any, host: str = DEFAULT_HOST, port: int = DEFAULT_PORT) -> Non
         # Accepted sockets inherit this. Without it, a body waits 40 ms for its headers to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"[{host}]" if ":" in host else host
-        print(f"Serving on http://{address}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
+        say(f"Serving on http://{address}:{listener.getsockname()[1]}")
         uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning")).run([listener])

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from hf_slu.core.messages import counted
 from hf_slu.core.record import Record, has_slot_labels, real_rows
 
 from .lexicon import ANY_SLOT, Lexicon, hidden_synonym, synonym_key
@@ -31,7 +32,7 @@ def fit_lexicon(
         if public := [value for value in values if not has_private_data(value)]:
             fitted.values[name] = public
         if private := len(values) - len(public):
-            remarks.append(f"{private:,} listed values of {name!r} are not stored, being long numbers or addresses")
+            remarks.append(f"long numbers and addresses are not stored: {counted(private, 'value')} of {name!r}")
         for pattern in lexicon.patterns.get(name, ()):
             check_speed(name, pattern)
             if _precision(name, pattern, rows) >= _MIN_PRECISION or not labeled[name]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from hf_slu.core.messages import counted
 from hf_slu.core.nesting import is_intent_set, part_of, requests, tree
 from hf_slu.core.record import Input, Record
 from hf_slu.data.edits.answers import ENGLISH_NON_ANSWERS, Answers
@@ -52,11 +53,11 @@ def with_requests_apart(rows: Sequence[Record]) -> list[Record]:
 def lost_by_flattening(rows: Sequence[Record]) -> str:
     """Say what a flat model will not learn of the rows, if anything."""
     counts = {
-        "rows have nested labels, of which only the innermost slots are learned": sum(
+        "with nested labels, of which only the innermost slots are learned": sum(
             any(node.children or node.type.is_intent for node in tree(row)) for row in rows
         ),
-        "rows have none or several intents, which are learned as one name such as a+b": sum(map(is_intent_set, rows)),
-        "rows have several requests, which are learned one by one": sum(len(requests(row)) > 1 for row in rows),
-        "rows have a context, which is not used": sum(has_cues([row]) for row in rows),
+        "with none or several intents, which are learned as one name such as a+b": sum(map(is_intent_set, rows)),
+        "with several requests, which are learned one by one": sum(len(requests(row)) > 1 for row in rows),
+        "with a context, which is not used": sum(has_cues([row]) for row in rows),
     }
-    return "; ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return "; ".join(f"{counted(count, 'row')} {what}" for what, count in counts.items() if count)

@@ -16,6 +16,7 @@ from transformers import set_seed
 from transformers.trainer_utils import get_last_checkpoint
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import counted
 from hf_slu.core.record import Record, real_rows
 from hf_slu.data.edits.chance import Editor
 from hf_slu.data.edits.swapping import ValueSwapper
@@ -138,7 +139,9 @@ class SLUTrainer(PublishingTrainer):
         unseen = unseen_rows(given, rows, earlier.has_row)
         self.scored_on_training = not unseen
         if 0 < len(unseen) < len(given):
-            warnings.warn(f"{len(given) - len(unseen):,} training rows are left out of eval_dataset.", stacklevel=3)
+            warnings.warn(
+                f"Left {counted(len(given) - len(unseen), 'training row')} out of eval_dataset.", stacklevel=3
+            )
         return unseen or given
 
     @property

@@ -82,7 +82,7 @@ def test_words_that_keep_coming_with_a_value_stand_for_it():
 def test_a_row_with_an_argument_that_is_not_found_keeps_the_others_and_teaches_no_absence():
     calls = align(called("a flat in Oslo", city="Oslo"), called("the same with 2 beds", city="Lima", beds=2))
     assert values(calls.rows[1]) == [("beds", "2")] and not has_slot_labels(calls.rows[1])
-    assert "2 of the calls' 3 arguments. 1 rows" in calls.remarks()[0]
+    assert "2 of the calls' 3 arguments. In 1 row " in calls.remarks()[0]
 
 
 def test_an_argument_that_no_text_gives_is_named_and_costs_no_row():

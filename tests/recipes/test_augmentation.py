@@ -31,7 +31,7 @@ def test_the_command_says_when_there_are_not_enough_new_rows(write, tmp_path, ca
     assert (
         main(["augment", str(data), "--method", "swap", "--count", "9", "--output", str(tmp_path / "new.jsonl")]) == 0
     )
-    assert "only 2 new rows of the 9" in capsys.readouterr().err
+    assert "only 2 of the 9 new rows" in capsys.readouterr().err
     written = hf_slu.read_records(tmp_path / "new.jsonl")
     assert sorted((one["text"], one["synthetic"]) for one in written) == [("from Oslo", True), ("to Lima", True)]
 
@@ -83,3 +83,9 @@ def test_rows_made_from_calls_keep_their_values_and_leave_no_argument_unmarked()
     written = hf_slu.augment(rows, 100, method="swap", progress=False)
     flavors = {(slot["value"], slot["resolved"]) for one in written for slot in one["slots"] if slot["slot"] == "spicy"}
     assert {("spicy", True), ("mild", False)} <= flavors and not any("apple" in one["text"] for one in written)
+
+
+@pytest.mark.filterwarnings("error:.*is flat")
+def test_a_generator_takes_rows_with_a_context():
+    rows = [one | {"context": {"asked": ["city"]}} for one in SPARSE]
+    assert len(hf_slu.augment(rows, 3, settings=SMALL | {"decoder_size": 32}, progress=False)) == 3

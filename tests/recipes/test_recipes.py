@@ -261,7 +261,7 @@ def test_spans_that_cannot_be_learned_are_counted_and_named(tmp_path, capsys):
     }
     parse = train(tmp_path, [*ROWS, nested, row("to [Osl](city)o", "fly")], recipe="bilstm", progress=True)
     said = capsys.readouterr().err
-    assert "1 rows have nested labels" in said and "learned as 'Oslo'" in said
+    assert "1 row with nested labels" in said and "learned as 'Oslo'" in said
     assert [slot["slot"] for slot in parse.model.config.slots] == ["artist", "city", "size"]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hf_slu.core.declarations import Declarations
+from hf_slu.core.messages import counted
 from hf_slu.core.record import Record
 from hf_slu.text.lexicon import Lexicon
 
@@ -44,7 +45,7 @@ class CallRows:
     def progress(self) -> str:
         total, open_rows = self.aligner.argument_count, [one for one in self.aligner.alignments if one.unplaced]
         placed = sum(len(one.slots) for one in self.aligner.alignments)
-        rest = f" {len(open_rows):,} rows still lack one, and teach only their function and their other arguments."
+        rest = f" In {counted(len(open_rows), 'row')} still without one, only the function and the others are learned."
         return f"Found the words of {placed:,} of the calls' {total:,} arguments." + rest * bool(open_rows)
 
     def remarks(self) -> list[str]:
@@ -53,7 +54,7 @@ class CallRows:
             remarks.append(f"No text gives these arguments, so they are not learned: {_counted(unspoken)}.")
         if several := sum(row["intent"] is None and len(row.get("calls", ())) > 1 for row in self.rows):
             remarks.append(
-                f"{several:,} rows have several calls, and teach only their arguments. "
+                f"Only the arguments are learned from {counted(several, 'row')} with several calls. "
                 "The functions are learned from the rows with one call."
             )
         arguments = (one for row in self.rows for one in arguments_of(row))

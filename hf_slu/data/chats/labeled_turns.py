@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import counted
 from hf_slu.data.corpus import UNUSED_LABELS, Corpus
 from hf_slu.data.files import MAX_NESTING
 from hf_slu.data.schema_files import add_schema
@@ -42,7 +43,8 @@ def add_chats(corpus: Corpus, rows: Iterable[tuple[str, Any]], name: str, split:
         corpus.problem(
             UNUSED_LABELS,
             name,
-            f"the timestamps of {without_time:,} turns are not used. Write them in ISO 8601, as 2027-03-01T12:00:00",
+            f"the timestamps of {counted(without_time, 'turn')} are not used. Write them in ISO 8601, "
+            "as 2027-03-01T12:00:00",
         )
 
 

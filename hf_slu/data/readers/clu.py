@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import counted
 from hf_slu.data.built_in_types import CLU, type_of
 from hf_slu.data.corpus import Corpus, expecting
 from hf_slu.data.data_file import DataFile
@@ -74,7 +75,7 @@ def _read_utterances(utterances: Iterable[Any], path: Source, corpus: Corpus, la
                 {"text": text, "intent": utterance.get("intent"), "slots": slots}, where, utterance.get("dataset")
             )
     for other, count in others.items():
-        corpus.note(path, f"not read: {count} utterances in {other}")
+        corpus.note(path, f"not read: {counted(count, 'utterance')} in {other}")
 
 
 def _wanted(language: str | None, corpus: Corpus) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hf_slu.core.errors import SLUError
+from hf_slu.core.messages import counted
 from hf_slu.core.record import joined_intent
 from hf_slu.data.corpus import UNUSED_LABELS, Corpus, expecting
 from hf_slu.data.data_file import DataFile
@@ -82,8 +83,8 @@ def read(file: DataFile, corpus: Corpus) -> None:
         corpus.problem(
             UNUSED_LABELS,
             partial[0],
-            f"the spans of {len(partial):,} lines were accepted one at a time, so their texts may have more. Complete "
-            "them with ner.silver-to-gold or ner.manual",
+            f"the spans of {counted(len(partial), 'line')} were accepted one at a time, so there may be more. "
+            "Complete them with ner.silver-to-gold or ner.manual",
         )
     if left_out:
         corpus.note(file.path, f"left out: {', '.join(f'{what} ({count:,})' for what, count in left_out.items())}")

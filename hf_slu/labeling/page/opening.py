@@ -13,6 +13,7 @@ from hf_slu.core.context import as_input
 from hf_slu.core.declarations import Declarations
 from hf_slu.core.errors import SLUError
 from hf_slu.core.folders import is_export
+from hf_slu.core.messages import counted, say
 from hf_slu.core.record import Input
 from hf_slu.data.corpus import ReadOptions
 from hf_slu.data.record_checks import check_text
@@ -55,12 +56,12 @@ def label_in_page(
         PageServer(port) as server,
         open_desk(logs, Path(output), model, schema, learn, options, device) as server.desk,
     ):
-        print(f"Label at {server.url} and stop with Ctrl-C. Each answer is saved at once.", file=sys.stderr, flush=True)
+        say(f"Label at {server.url} and stop with Ctrl-C. Each answer is saved at once.")
         if browse and _has_desktop():
             threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
         with contextlib.suppress(KeyboardInterrupt):
             server.serve_forever()
-        print(f"\n{output} has {server.desk.status()['labeled']:,} rows.", file=sys.stderr)
+        say(f"\n{output} has {counted(server.desk.status()['labeled'], 'row')}.")
 
 
 @contextlib.contextmanager
@@ -82,7 +83,7 @@ def open_desk(
         labeled = Fingerprints(folder).add(row.record for row in file.rows.values())
         guesses = guess(load(model, device=device), [line for line in lines if not labeled.has_row(line)], labeled)
     if learn and model is not None and (folder is None or is_export(folder)):
-        print("Only a saved model that is no export can learn, so the guesses stay as they are.", file=sys.stderr)
+        say("Only a saved model that is no export can learn, so the guesses stay as they are.")
         learn = False
     learner = Learner({"start_from": folder, "schema": declared.to_json() if declared else None, "device": device})
     with only_writer(output), contextlib.closing(learner):
