@@ -21,7 +21,7 @@ from hf_slu.recipes.runner import Run, run_stages
 from hf_slu.recipes.settings import Settings
 from hf_slu.recipes.training_data import read_training_data
 
-SCORED_STAGES = ("on all rows", ": encoder", ": closing")
+SCORED_STAGES = ("Encoder, on all rows", "Encoder, on the logs", "Closing")
 
 
 def main() -> None:
@@ -40,7 +40,7 @@ def main() -> None:
             started = time.process_time()
             run_stages(run, [stage])
             seconds += time.process_time() - started
-            if stage.title.endswith(SCORED_STAGES):
+            if stage.title in SCORED_STAGES:
                 scores = hf_slu.score(run.checkpoint.model.parser(run.checkpoint.featurizer)(test), test)
                 result = {
                     "task": task.name,

@@ -15,6 +15,7 @@ from hf_slu.text.words import folded_words
 ENGLISH = "intfloat/e5-small-v2"
 ENGLISH_INTENTS = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_ENGLISH_LAYERS = 8  # of its 12. The others serve its own task, retrieval, and add nothing to tagging
 
 # Common in English requests, and not common words of another language.
 _ENGLISH_MARKERS = regex.compile(
@@ -55,6 +56,15 @@ def english_share(texts: Sequence[str]) -> float:
 def load_encoder(name: str) -> Encoder:
     tokenizer = _from_hub(AutoTokenizer, name)
     return as_encoder(_from_hub(AutoModel, name, dtype=torch.float32), tokenizer)
+
+
+def load_default_encoder(name: str) -> Encoder:
+    """Load an encoder that `choose_encoder` chose, without the layers that it is known not to need."""
+    encoder = load_encoder(name)
+    if name == ENGLISH and encoder.model.config.num_hidden_layers > _ENGLISH_LAYERS:
+        del encoder.model.encoder.layer[_ENGLISH_LAYERS:]
+        encoder.model.config.num_hidden_layers = _ENGLISH_LAYERS
+    return encoder
 
 
 def as_encoder(model: PreTrainedModel, tokenizer: Any) -> Encoder:

@@ -99,15 +99,18 @@ class HybridModel(SharedPrivateModel):
 
     def run(self, task: str, batch: Batch) -> SLUOutput:
         if task == TAGGER_ONLY:
-            return SLUOutput(losses=self.supervised_losses(super().scores(batch), batch))
+            return SLUOutput(losses=self.supervised_losses(self.tagger_scores(batch), batch))
         if task != SUPERVISED:
             return super().run(task, batch)
-        tagger, encoder = super().scores(batch), self.encoder_scores(batch)
+        tagger, encoder = self.tagger_scores(batch), self.encoder_scores(batch)
         losses = self.supervised_losses(tagger, batch) | self.supervised_losses(encoder, batch, "encoder_")
         return self.output(self._mix(tagger, encoder), batch, losses)
 
     def scores(self, batch: Batch) -> Scores:
-        return self._mix(super().scores(batch), self.encoder_scores(batch))
+        return self._mix(self.tagger_scores(batch), self.encoder_scores(batch))
+
+    def tagger_scores(self, batch: Batch) -> Scores:
+        return super().scores(batch)
 
     def _mix(self, tagger: Scores, encoder: Scores) -> Scores:
         tags = torch.lerp(encoder.tags, tagger.tags, self.config.tagger_slot_weight)

@@ -10,19 +10,18 @@ import numpy as np
 from hf_slu.core.nesting import tree
 from hf_slu.core.record import Record, real_rows
 from hf_slu.models.configuration import conversing
-from hf_slu.models.encoders import choose_encoder, load_encoder
+from hf_slu.models.encoders import choose_encoder, load_default_encoder, load_encoder
 from hf_slu.models.hybrid import TAGGER_ONLY, HybridConfig, HybridModel
 from hf_slu.models.modeling import Phase
 from hf_slu.teaching.noise import noise_for
 from hf_slu.teaching.prototypes import start_from_prototypes
-from hf_slu.teaching.pseudo_labels import label, mixed, surest, with_rare_slots_repeated, without_several_requests
 from hf_slu.training import hardware
-from hf_slu.training.inference import score_texts
 from hf_slu.training.scope import teachable_lines, unseen_lines
 
+from . import self_training
 from .building import adapt_featurizer, new_checkpoint
 from .fitting import Fit, tagging_only
-from .plan import Plan, Round, likeness_weight, make_plan
+from .plan import Plan, likeness_weight, make_plan
 from .runner import FINISH, MEASURE, REALIGN, Recipe, Run, Stage, start
 
 _SMALL_ENCODER = 25e6  # weights outside the embeddings
@@ -33,12 +32,13 @@ _BF16_SPEEDUP = 2.3  # of a whole step; its products alone gain twice that
 def stages(run: Run) -> list[Stage]:
     data = run.data
     name = run.encoder or choose_encoder([row["text"] for row in data.rows] + data.logs[:1000], data.has_slots)
-    encoder = load_encoder(name)
+    encoder = load_encoder(name) if run.encoder else load_default_encoder(name)
     encoder.featurizer.corrects_spelling = True
     adapt_featurizer(run, encoder.featurizer, data.schema, reads_logs=True)
     rows, lines = len(real_rows(data.rows)), teachable_lines(data.logs)
     plan = make_plan(rows, lines, run.settings.effort, run.settings.rounds, _nested_share(data.rows))
-    texts = rows + (lines if plan.rounds else 0)
+    rounds = plan.self_training.rounds
+    texts = rows + (lines if rounds else 0)
     config = encoder.config | {"likeness_weight": likeness_weight(texts, len(data.schema.intents))}
     if data.has_slots and run.settings.noise:  # typos and swapped values hide enough of a slot's words
         config["piece_masking"] = 0.0
@@ -55,6 +55,9 @@ def stages(run: Run) -> list[Stage]:
         phases=tagging_only,
         trains_encoder=True,
         arguments={"encoder_learning_rate": 5e-5} if gentle else _layered_rates(encoder.model),
+    )
+    catch_up = replace(
+        both, steps=plan.catch_up_steps, rows=_with_late_rows_twice, roughness=plan.roughness, selects=not rounds
     )
     tagger = Fit(
         plan.tagger_steps,
@@ -73,10 +76,8 @@ def stages(run: Run) -> list[Stage]:
         both.titled("Encoder"),
         REALIGN,
         MEASURE,
-        replace(both, steps=plan.catch_up_steps, rows=_with_late_rows_twice, selects=not plan.rounds).titled(
-            "Encoder, on all rows"
-        ),
-        *(stage for number, one in enumerate(plan.rounds, 1) for stage in _round(number, one, both, plan)),
+        catch_up.titled("Encoder, on all rows"),
+        *self_training.stages(plan.self_training, both),
         FINISH,
     ]
 
@@ -94,26 +95,6 @@ def _layered_rates(encoder: Any) -> dict[str, float]:
     }
 
 
-def _round(number: int, size: Round, both: Fit, plan: Plan) -> list[Stage]:
-    on_taught = replace(both, steps=size.steps, rows=_taught_and_labeled, swap_rate=0.3 + 0.55 * plan.scarcity)
-    tagger = Fit(2 * size.steps, 4e-3, 32, on_taught.swap_rate, _taught_and_labeled, lambda model: [Phase(TAGGER_ONLY)])
-    # The model's own labels carry its mistakes, so the real ones have the last word.
-    closing = replace(
-        both,
-        steps=size.closing_steps,
-        learning_rate=both.learning_rate / 2,
-        swap_rate=0.3,
-        selects=number == len(plan.rounds),
-        arguments=both.arguments | {"encoder_learning_rate": both.arguments["encoder_learning_rate"] / 2},
-    )
-    return [
-        Stage(f"Round {number}: labeling", partial(_label_logs, lines=size.lines)),
-        tagger.titled(f"Round {number}: tagger"),
-        on_taught.titled(f"Round {number}: encoder"),
-        closing.titled(f"Round {number}: closing"),
-    ]
-
-
 def add_noise(run: Run) -> None:
     run.edits = noise_for(run.checkpoint, run.data.rows, run.data.logs, run.settings.noise)
 
@@ -122,26 +103,13 @@ def _start_intents(run: Run) -> None:
     start_from_prototypes(run.checkpoint, run.rows)
 
 
-def _label_logs(run: Run, lines: slice) -> None:
-    with run.labeling_precision():
-        scored = score_texts(run.checkpoint, run.data.logs[lines], run.bar_title)
-    if run.calibrator:  # teaching off-topic lines would put them in scope, and their words among the slots' values
-        scored = run.calibrator.scope.on_topic(scored, run.rows)
-    scored = without_several_requests(run.checkpoint, scored)
-    run.taught = surest(label(run.checkpoint, scored, real_rows(run.rows)))
-
-
-def _taught_and_labeled(run: Run) -> list[Record]:
-    return mixed(with_rare_slots_repeated(run.taught), run.rows)
-
-
 def _with_late_rows_twice(run: Run) -> list[Record]:
     return run.rows + run.late_rows
 
 
 def _announce(run: Run, name: str, plan: Plan) -> None:
     machine = hardware.describe(run.device, run.uses_bf16)
-    run.say(f"Recipe accurate. Encoder {name}, on {machine}. Rounds of self-training: {len(plan.rounds)}.")
+    run.say(f"Recipe accurate. Encoder {name}, on {machine}. Rounds of self-training: {plan.self_training.rounds}.")
     run.say(f"Expect about {_expected_minutes(run, plan)} min.")
 
 
@@ -150,14 +118,14 @@ def _expected_minutes(run: Run, plan: Plan) -> int:
     (model, _), rows = run.checkpoint, run.data.rows
     sample = [run.checkpoint.featurizer.read(row["text"]) for row in rows[:: max(1, len(rows) // 200)]]
     pieces, words = np.mean([(row.size, len(row.spans)) for row in sample], 0)
-    whole_steps = plan.encoder_steps + plan.catch_up_steps + sum(one.closing_steps for one in plan.rounds)
-    round_steps = sum(one.steps for one in plan.rounds)
-    lines = sum(len(run.data.logs[one.lines]) for one in plan.rounds) + len(unseen_lines(run.data.logs))
-    passes = plan.batch_size * 3 * (whole_steps + round_steps) + lines
-    tagger_steps = 4 * plan.tagger_steps + 2 * round_steps  # the first ones also train the language model
+    taught = plan.self_training
+    whole_steps, half_steps = plan.encoder_steps + plan.catch_up_steps, taught.steps + taught.closing_steps
+    lines = taught.lines + len(unseen_lines(run.data.logs))
+    passes = plan.batch_size * (3 * whole_steps + 2 * half_steps) + lines
+    tagger_steps = 4 * plan.tagger_steps + taught.rounds * taught.steps  # the first ones also train the language model
     encoder = 2.6 * model.encoder.num_parameters(exclude_embeddings=True) * pieces * passes
     arithmetic = encoder / (_BF16_SPEEDUP if run.uses_bf16 else 1) + 1.3e8 * words * tagger_steps
-    overhead = 0.04 * (whole_steps + round_steps) + 0.008 * tagger_steps + 0.002 * lines
+    overhead = 0.04 * (whole_steps + half_steps) + 0.008 * tagger_steps + 0.002 * lines
     return math.ceil((arithmetic / hardware.measure_flops(model.device) + overhead) / 60)
 
 

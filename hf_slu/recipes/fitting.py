@@ -15,11 +15,13 @@ from transformers.utils import SAFE_WEIGHTS_NAME
 
 from hf_slu.core.errors import SLUError
 from hf_slu.core.record import Record
+from hf_slu.data.edits.chance import Editor, OneOf
 from hf_slu.models.loading import Checkpoint
 from hf_slu.models.modeling import Phase
 from hf_slu.training.arguments import SLUTrainingArguments
 from hf_slu.training.hardware import on_main_process, processes
 from hf_slu.training.progress import StageProgress
+from hf_slu.training.streams import POOL_ROWS
 from hf_slu.training.trainer import SLUTrainer
 
 from .runner import Run, Stage
@@ -39,6 +41,7 @@ class Fit:
         phases: The updates of a step; by default the model's own.
         trains_encoder: Whether the stage is worth running in bf16.
         frozen_lower_half: Whether only the encoder's upper layers move.
+        roughness: A factor on the shares of rows that get noise, or become part of a conversation.
         selects: Whether validation rows choose among three checkpoints.
         calibrates: Whether the trainer holds rows out and calibrates, as a recipe of one stage needs.
         arguments: Further `SLUTrainingArguments`.
@@ -52,6 +55,7 @@ class Fit:
     phases: Callable[[Any], Sequence[Phase]] = lambda model: model.phases()
     trains_encoder: bool = False
     frozen_lower_half: bool = False
+    roughness: float = 1
     selects: bool = False
     calibrates: bool = False
     arguments: dict[str, Any] = field(default_factory=dict)
@@ -66,17 +70,20 @@ class Fit:
         if (folder / _FINISHED).exists():
             load_model(model, folder / _FINISHED / SAFE_WEIGHTS_NAME)
             return
-        args = self._arguments(run, folder)
+        args, rows = self._arguments(run, folder), list(self.rows(run))
+        if self.trains_encoder and args.max_steps > 0:  # a short epoch has too few rows to make batches of even length
+            rows *= max(1, POOL_ROWS // len(rows))
         with model.lower_half_frozen(self.frozen_lower_half):
             trainer = _StageTrainer(
                 model,
                 args,
                 processing_class=tokenizer,
-                train_dataset=self.rows(run),
+                train_dataset=rows,
                 eval_dataset=(run.data.validation or None) if args.load_best_model_at_end or args.calibrate else None,
                 unlabeled_dataset=run.data.logs,
                 phases=self.phases(model),
                 edits=run.edits,
+                roughness=self.roughness,
                 callbacks=[StageProgress(run.stage_title, run.progress)],
             )
             trainer.remove_callback(PrinterCallback)
@@ -130,6 +137,14 @@ def steps_for_each(steps: int, process_count: int) -> int:
 
 class _StageTrainer(SLUTrainer):
     """A run has checked its data and fitted the model to it once, for all its stages."""
+
+    def __init__(self, *args: Any, roughness: float, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.roughness = roughness
+
+    def _roughening(self) -> list[Editor]:
+        edits = super()._roughening()
+        return edits if self.roughness == 1 else [OneOf((edit, self.roughness)) for edit in edits]
 
     def _read_rows(self, labeled: Any) -> list[Record]:
         return list(labeled)

@@ -15,16 +15,19 @@ _PASSES_IN_PLACE_OF_LOGS = 1.5  # times as many again, at the most
 _AMPLE_LINES = 12_000  # more lines than this add next to nothing to a model of this size
 _STEPS_FOR_AMPLE_LINES = 180  # the first model's mistakes are taught on, so a longer start pays back
 _LINES_PER_STEP = 18  # in self-training: less than one pass, as a second would only memorize mistakes
+_STEPS_TO_LEARN_NOISE = 300
+_MOST_ROUNDS = 2
 _AMPLE_NESTING = 0.1  # with this share of nested rows there is much more to learn, and the rows get twice the steps
 _ROWS_AT_HALF_SCARCITY = 600
 _ROWS_AT_DOUBLE_BATCH = 12_000
 _LIKENESS_WEIGHT, _TEXTS_AT_HALF_LIKENESS = 10.0, 100
 
 
-class Round(NamedTuple):
-    """Self-training on some lines of the logs, and a short run on the labeled rows that closes it."""
+class SelfTraining(NamedTuple):
+    """The first `lines` of the logs are labeled `rounds` times, and learned. A short run on the rows closes it."""
 
-    lines: slice
+    rounds: int
+    lines: int
     steps: int
     closing_steps: int
 
@@ -34,14 +37,17 @@ class Plan(NamedTuple):
 
     Attributes:
         catch_up_steps: The end of the encoder's first run, in which the held-out rows join.
+        roughness: How much noise those steps get. Noise teaches a model to pass over strange words, so it would
+            miss values in the logs. The longer self-training is, the more of the noise is left to that.
         scarcity: Near 1 for a few rows, and near 0 for thousands. The scarcer, the more values are swapped.
     """
 
     tagger_steps: int
     encoder_steps: int
     catch_up_steps: int
-    rounds: list[Round]
+    self_training: SelfTraining
     batch_size: int
+    roughness: float
     scarcity: float
 
 
@@ -60,20 +66,20 @@ def make_plan(rows: int, lines: int, effort: float = 1, most_rounds: int = 2, ne
     scarcity = 1 / (1 + rows / _ROWS_AT_HALF_SCARCITY)
     # Of few rows, each one shows something new, so those that were held out get half of the run.
     catch_up = steps * (0.2 + 0.35 * scarcity)
-    tagger_steps = max(300, 750 * log_share, steps_for_rows)  # the language model needs a few passes over the logs
+    tagger_steps = max(300, 380 * log_share, steps_for_rows)  # the language model needs two passes over the logs
 
     def scaled(size: float) -> int:
         return math.ceil(effort * size)
 
     # A model that knows more labels more lines well, but lines add little beside labels that outnumber them.
-    last_size = min(lines, _AMPLE_LINES * (1 - 0.6 * scarcity)) * lines / (lines + rows)
-    rounds, end = [], 0
-    for size in [2 / 3 * last_size, last_size][2 - min(most_rounds, 2) :] if lines else []:
-        end = min(lines, end + scaled(size))  # new lines, as far as there are any
-        round_steps = size * BATCH / batch_size / _LINES_PER_STEP
-        closing_steps = row_factor * min(round_steps / 2, 30 + rows / batch_size)  # one pass, which has the last word
-        rounds.append(Round(slice(max(0, end - scaled(size)), end), scaled(round_steps), scaled(closing_steps)))
-    return Plan(scaled(tagger_steps), scaled(steps - catch_up), scaled(catch_up), rounds, batch_size, scarcity)
+    size = min(lines, _AMPLE_LINES * (1 - 0.6 * scarcity)) * lines / (lines + rows) if most_rounds else 0
+    taught_steps = size * BATCH / batch_size / _LINES_PER_STEP
+    closing_steps = row_factor * min(taught_steps / 2, 30 + rows / batch_size)  # one pass, which has the last word
+    rounds = min(most_rounds, _MOST_ROUNDS) if lines else 0
+    teaching = SelfTraining(rounds, min(lines, scaled(size)), scaled(taught_steps), scaled(closing_steps))
+    roughness = max(0, 1 - teaching.steps / _STEPS_TO_LEARN_NOISE)
+    first_steps = scaled(tagger_steps), scaled(steps - catch_up), scaled(catch_up)
+    return Plan(*first_steps, teaching, batch_size, roughness, scarcity)
 
 
 def likeness_weight(texts: int, intents: int) -> float:

@@ -19,6 +19,7 @@ from hf_slu.teaching.realignment import realign
 from hf_slu.text.fingerprints import Fingerprints
 from hf_slu.training.calibrator import Calibrator, Estimate
 from hf_slu.training.hardware import bf16_is_faster, processes
+from hf_slu.training.inference import RawScores
 from hf_slu.training.value_learning import learn_values
 
 from .settings import Settings
@@ -49,6 +50,7 @@ class Run:
     Attributes:
         checkpoint: The model that is being trained.
         rows: The labeled rows that it may learn now. Held-out ones join in the stage `MEASURE`.
+        scored: The log lines that self-training labels, with their scores.
         taught: The rows that the last teaching stage made.
         edits: What varies the rows in training, besides value swapping.
         calibrator: None where a stage calibrates by itself, or nothing does.
@@ -63,6 +65,7 @@ class Run:
     progress: bool = True
     checkpoint: Checkpoint = field(init=False)
     rows: list[Record] = field(default_factory=list)
+    scored: list[RawScores] = field(default_factory=list)
     taught: list[Record] = field(default_factory=list)
     edits: Sequence[Editor] = ()
     calibrator: Calibrator | None = None

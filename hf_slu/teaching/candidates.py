@@ -11,11 +11,10 @@ from hf_slu.parsing.slots import Chunks, SlotCoder
 
 from .grammar import FRAME, LENGTH, REPEAT, VALUE, Event, Grammar
 
-_PATHS, _INTENTS = 12, 2
-_INTENT_MARGIN, _MARGIN = 5.0, 11.0  # nats behind the best, past which a rival is not worth scoring
+_PATHS, _INTENTS = 24, 2
+_INTENT_MARGIN, _MARGIN = 5.0, 15.0  # nats behind the best, past which a rival is not worth scoring
 _PASSES = 2
 _WEIGHTS: dict[Hashable, float] = {FRAME: 1.0, VALUE: 1.0, REPEAT: 2.0, LENGTH: 2.0}
-_SLOT_COST = 1.0  # nats; a tagger in doubt cuts one value in two
 
 
 class Candidate(NamedTuple):
@@ -68,8 +67,7 @@ def choose_together(
 
     @cache  # a line's candidates share most of their events
     def bonus(event: Event) -> float:
-        part = event[0][0]
-        return weight * _WEIGHTS[part] * grammar.log_probability(event) - _SLOT_COST * (part == REPEAT)
+        return weight * _WEIGHTS[event[0][0]] * grammar.log_probability(event)
 
     for line in range(len(lines)):
         count(line, 1)

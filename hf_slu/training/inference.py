@@ -35,8 +35,16 @@ class RawScores(NamedTuple):
     seems_several: bool = False
 
 
-def score_texts(checkpoint: Checkpoint, texts: Sequence[str], description: str | None = None) -> list[RawScores]:
-    """Return the scores in the order of the sorted texts. One that is empty or too long for the model is left out."""
+def score_texts(
+    checkpoint: Checkpoint,
+    texts: Sequence[str],
+    description: str | None = None,
+    scorer: Callable[[Batch], Scores] | None = None,
+) -> list[RawScores]:
+    """Return the scores in the order of the sorted texts. One that is empty or too long for the model is left out.
+
+    `scorer` is a part of the model to run in place of the whole.
+    """
 
     def split(rows: list[Utterance], scores: Scores) -> Iterator[RawScores]:
         parts = (part.float().numpy(force=True) for part in (scores.tags, scores.intents, scores.utterances))
@@ -46,7 +54,7 @@ def score_texts(checkpoint: Checkpoint, texts: Sequence[str], description: str |
 
     def score(rows: list[Utterance]) -> Iterator[RawScores]:
         batch = Batch.of(checkpoint.featurizer.batch(rows), checkpoint.model.device)
-        return split(rows, checkpoint.model.scores(batch))
+        return split(rows, (scorer or checkpoint.model.scores)(batch))
 
     return sorted(_run(checkpoint, texts, score, description), key=lambda scored: _order(scored.utterance.turn))
 

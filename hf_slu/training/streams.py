@@ -19,7 +19,7 @@ from hf_slu.text.features import Featurizer, Utterance
 
 from .collation import FeaturizedRow
 
-_POOL_ROWS = 512  # rows sorted together: enough to even out lengths, few enough to keep the order random
+POOL_ROWS = 512  # rows sorted together: enough to even out lengths, few enough to keep the order random
 
 
 def _in_even_batches[Item](
@@ -66,7 +66,7 @@ class LabeledStream(Sampler):
             parts = [kept + generator.choices(kept, k=len(held_out))]
         else:
             parts = [kept, held_out] if epoch == self.return_epoch else [kept + held_out]
-        pool_size = self.batch_size * max(1, _POOL_ROWS // self.batch_size)
+        pool_size = self.batch_size * max(1, POOL_ROWS // self.batch_size)
         for shuffled in [generator.sample(part, len(part)) for part in parts]:
             for start in range(0, len(shuffled), pool_size):
                 pool = [self._edited(row, generator) for row in shuffled[start : start + pool_size]]
@@ -108,7 +108,7 @@ class TextStream:
         self.featurizer = featurizer
         self.batch_size = batch_size
         self.key = key
-        self.pool_batches = max(1, _POOL_ROWS // batch_size)
+        self.pool_batches = max(1, POOL_ROWS // batch_size)
         self._pool: tuple[int, list[Utterance]] = (-1, [])
         self._order: tuple[int, list[str]] = (-1, [])
 

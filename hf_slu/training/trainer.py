@@ -169,13 +169,11 @@ class SLUTrainer(PublishingTrainer):
             self.calibrating.epoch = return_epoch + (len(self.split.kept) - 2 * step_rows) / len(rows)
         listed = values_to_swap_in(self.featurizer.declared, self.featurizer.lexicon, self.split.kept)
         swapping = [ValueSwapper(self.split.kept, swap_rate, listed)] if swap_rate else []
-        config = self.model.config
-        conversation = [conversation_edit(config, self.split.kept)] if config.converses else []
         stream = LabeledStream(
             self.split,
             return_epoch,
             self.featurizer,
-            [*swapping, *conversation, *self.edits],
+            [*swapping, *self._roughening()],
             step_rows if args.group_rows_by_length else 1,
             seed,
             lambda: int(self.state.epoch or 0),
@@ -191,6 +189,11 @@ class SLUTrainer(PublishingTrainer):
             generator=torch.Generator(),  # or each epoch's start would draw from the stream that dropout uses
         )
         return self.accelerator.prepare(loader)
+
+    def _roughening(self) -> list[Editor]:
+        config = self.model.config
+        conversation = [conversation_edit(config, self.split.kept)] if config.converses else []
+        return [*conversation, *self.edits]
 
     def get_eval_dataloader(self, eval_dataset: Any = None) -> DataLoader:
         if isinstance(eval_dataset, str):

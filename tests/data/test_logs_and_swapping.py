@@ -48,3 +48,10 @@ def test_values_that_mark_an_intent_stay_with_it():
     ]
     swap, generator = ValueSwapper(rows, 1.0), random.Random(0)
     assert {swap(rows[0], generator)["text"] for _ in range(30)} == {"find movie times"}
+
+
+def test_a_value_is_swapped_in_as_often_as_it_occurs():
+    rows = [row(f"flight {number} to [Oslo](city)") for number in range(9)] + [row("fly [to Lima](city)")]
+    swap, generator = ValueSwapper(rows, 1.0), random.Random(0)
+    drawn = [values(swap(rows[0], generator))[0][1] for _ in range(1000)]
+    assert 60 < drawn.count("to Lima") < 140

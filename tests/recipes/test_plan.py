@@ -11,9 +11,9 @@ line_counts = st.integers(0, 100_000) | st.sampled_from([0, 1499, 7999, 13_999])
 
 def work(plan):
     """The rows that each stage trains on, and the lines that are labeled."""
-    rounds = [sum(one.steps for one in plan.rounds), sum(one.closing_steps for one in plan.rounds)]
-    steps = [plan.tagger_steps, plan.encoder_steps, plan.catch_up_steps, *rounds]
-    return [count * plan.batch_size for count in steps] + [sum(one.lines.stop - one.lines.start for one in plan.rounds)]
+    taught = plan.self_training
+    steps = [plan.tagger_steps, plan.encoder_steps, plan.catch_up_steps, taught.steps, taught.closing_steps]
+    return [count * plan.batch_size for count in steps] + [taught.lines]
 
 
 @settings(max_examples=500)
@@ -29,13 +29,12 @@ def test_every_row_is_learned_and_any_logs_are_used(rows, lines, most):
     plan = make_plan(rows, lines, most_rounds=most)
     assert plan.encoder_steps * plan.batch_size >= rows * 0.8 and plan.catch_up_steps
     assert (plan.encoder_steps + plan.catch_up_steps) * plan.batch_size >= rows
-    assert len(plan.rounds) == (min(most, 2) if lines else 0)
-    assert all(0 <= one.lines.start < one.lines.stop <= lines and one.closing_steps for one in plan.rounds)
+    taught = plan.self_training
+    assert taught.rounds == (min(most, 2) if lines else 0)
+    assert not taught.rounds or (0 < taught.lines <= lines and taught.steps and taught.closing_steps)
 
 
-def test_the_rounds_take_new_lines_and_stop_growing_with_the_logs():
-    first, second = make_plan(2000, 100_000).rounds
-    assert first.lines.stop == second.lines.start
+def test_the_work_stops_growing_with_the_logs():
     assert work(make_plan(2000, 100_000)) == pytest.approx(work(make_plan(2000, 30_000)), rel=0.06)
 
 

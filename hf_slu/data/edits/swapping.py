@@ -24,6 +24,9 @@ class ValueSwapper:
     intent borrows from the others only as often as its own values are new: freely for names, and
     hardly at all where it repeats a few.
 
+    A value comes as often as it occurs. In pseudo-labels, most distinct values of a slot with few true ones are
+    mistakes, and drawing them evenly would teach those more than the true ones.
+
     A slot that holds others is replaced together with them, or else they are replaced within it.
     """
 
@@ -32,14 +35,15 @@ class ValueSwapper:
         distinct = {(row["text"], row["intent"]): row for row in rows}.values()
         found = [(row["intent"], node) for row in distinct for node in walk(tree(row)) if not node.type.is_intent]
         self.holders = {node.type for _, node in found if node.children}
-        counts: dict[tuple[str | None, Kind], Counter[str]] = defaultdict(Counter)
+        self.own: dict[tuple[str | None, Kind], list[str]] = {}
+        self.all: dict[Kind, list[str]] = {}
         self.donors: dict[Kind, dict[str, Node]] = defaultdict(dict)
         for intent, node in found:
-            counts[intent, self._kind(node)][node.label["value"]] += 1
-            self.donors[self._kind(node)].setdefault(node.label["value"], node)
-        self.own = {key: list(values) for key, values in counts.items()}
-        self.novelty = {key: list(values.values()).count(1) / values.total() for key, values in counts.items()}
-        self.all = {kind: list(values) for kind, values in self.donors.items()}
+            kind, value = self._kind(node), node.label["value"]
+            self.own.setdefault((intent, kind), []).append(value)
+            self.all.setdefault(kind, []).append(value)
+            self.donors[kind].setdefault(value, node)
+        self.novelty = {key: list(Counter(values).values()).count(1) / len(values) for key, values in self.own.items()}
         self.listed = lexicon.values if lexicon else {}
 
     def __call__(self, row: Record, generator: random.Random) -> Record:
