@@ -220,7 +220,7 @@ def whole_run(tmp_path_factory, encoder):
     return weights(folder)
 
 
-@pytest.mark.parametrize("fatal_step", [1, 7, 11, 36])
+@pytest.mark.parametrize("fatal_step", [1, 7, 11, 28])
 def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, whole_run, monkeypatch, fatal_step):
     options = {"encoder": encoder, "settings": RESUMABLE}
     steps, step = iter(range(1, 100)), hf_slu.SLUTrainer.training_step
@@ -236,7 +236,7 @@ def test_a_run_that_is_cut_short_resumes_to_the_same_weights(tmp_path, encoder, 
     with pytest.raises(hf_slu.SLUError, match="had other options"):
         train(tmp_path / "cut", resume=True, seed=1, **options)
     train(tmp_path / "cut", resume=True, **options)
-    assert next(steps) - 1 <= 36 + 2, "finished steps were run again"
+    assert next(steps) - 1 <= 28 + 2, "finished steps were run again"
     assert largest_difference(whole_run, weights(tmp_path / "cut")) == 0
 
 

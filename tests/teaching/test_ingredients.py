@@ -1,6 +1,8 @@
 """Each ingredient of the default recipe does what it is there for."""
 
+import random
 from collections import Counter
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ import hf_slu
 from hf_slu.data.edits.variations import varied_texts
 from hf_slu.evaluation.scope_edges import edge_of_rows, off_topic_share
 from hf_slu.models.loading import load_predictor
+from hf_slu.recipes.plan import Plan, SelfTraining
 from hf_slu.teaching.prototypes import start_from_prototypes
 from hf_slu.teaching.pseudo_labels import surest, with_rare_slots_repeated
 from hf_slu.text.lexicon import Lexicon
@@ -24,7 +27,7 @@ OFF_TOPIC = [
 ]
 
 
-def test_self_training_learns_words_that_only_the_logs_have(tmp_path, encoder):
+def test_self_training_learns_words_that_only_the_logs_have(tmp_path, encoder, monkeypatch):
     """Only the logs show what the names are, in frames that tell. The test has them in a frame that does not."""
     places, people = ["xuxxu", "qoqqa", "zizzy", "wawwo"], ["kekke", "vuvva", "jijjo", "gogga"]
     rows = [
@@ -33,6 +36,11 @@ def test_self_training_learns_words_that_only_the_logs_have(tmp_path, encoder):
         *(row(f"[{name}](artist)", "play") for name in ARTISTS),
     ]
     frames = {"fly to {}": places, "to {}": places, "book {} now": places, "play {}": people, "put on {} now": people}
+    # With many values in each frame, the first model goes by the frame and not by the values that it knows.
+    generator = random.Random(0)
+    for form, names in [*frames.items(), *[("{}", places), ("{}", people)] * 3] * 10:
+        slot, intent = ("city", "fly") if names is places else ("artist", "play")
+        rows.append(row(form.format(f"[{''.join(generator.choices(ascii_lowercase, k=5))}]({slot})"), intent))
     logs = [
         f"{opening}{form.format(name)}{ending}"
         for form, names in frames.items()
@@ -42,15 +50,21 @@ def test_self_training_learns_words_that_only_the_logs_have(tmp_path, encoder):
     ]
     test = [row(f"[{name}](city)", "fly") for name in places] + [row(f"[{name}](artist)", "play") for name in people]
 
-    def names_right(rounds, seed):
-        settings = QUICK | {"max_steps": 60, "rounds": rounds, "noise": 0, "calibrate": False}
-        options = {"unlabeled": logs, "encoder": encoder, "settings": settings, "seed": seed, "progress": False}
-        parse = hf_slu.train(rows, tmp_path / f"{rounds}-{seed}", **options)
+    settings = {name: value for name, value in QUICK.items() if name != "max_steps"}
+    settings |= {"noise": 0, "calibrate": False, "value_swap_rate": 0.9}
+    # The tiny encoder has random weights, and would only blur what the tagger learns.
+    settings |= {"tagger_slot_weight": 1.0, "tagger_intent_weight": 1.0, "likeness_weight": 0.0}
+
+    def names_right(rounds):
+        plan = Plan(90, 10, 10, SelfTraining(rounds, len(logs), steps=100, closing_steps=1), 16, 1, 1)
+        monkeypatch.setattr("hf_slu.recipes.accurate.make_plan", lambda *sizes: plan)
+        options = {"unlabeled": logs, "encoder": encoder, "settings": settings, "progress": False}
+        parse = hf_slu.train(rows, tmp_path / str(rounds), **options)
         return hf_slu.evaluate(parse, test)["exact_match"] / 100 * len(test)
 
-    # Rounding alone can turn one name of a run, so several runs are averaged. A guess gets half of the names.
-    without, with_logs = (sum(names_right(rounds, seed) for seed in range(3)) / 3 for rounds in (0, 1))
-    assert with_logs >= max(without, len(test) / 2) + 1
+    # A guess gets half of the names.
+    without, with_logs = names_right(0), names_right(2)
+    assert with_logs >= max(without, len(test) / 2) + 2
 
 
 def test_the_slot_prior_is_the_good_turing_estimate_for_a_slot_that_an_intent_never_had():

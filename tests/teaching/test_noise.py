@@ -56,8 +56,8 @@ def test_a_model_trained_with_noise_keeps_courtesies_out_of_its_slots(tmp_path, 
     rows = [row(f"play [{title()}](title)", "play") for _ in range(60)]
     rough = [row(f"play [{title()}](title) {closer}", "play") for closer in ("thanks", "please", "bye") * 10]
     scores = {}
-    for noise in (0, 1):
-        settings = QUICK | {"max_steps": 100, "noise": noise, "calibrate": False}
+    for noise in (0, 2):  # so short a run sees each courtesy only a few times
+        settings = QUICK | {"max_steps": 130, "noise": noise, "calibrate": False}
         parse = hf_slu.train(rows, tmp_path / str(noise), encoder=encoder, settings=settings, progress=False)
         scores[noise] = hf_slu.evaluate(parse, rough)["slot_f1"]
-    assert scores[1] >= max(80, scores[0] + 30)
+    assert scores[2] >= max(80, scores[0] + 30)

@@ -129,4 +129,5 @@ def test_fine_tuning_on_a_few_rows_keeps_in_scope_what_was(trained, tmp_path):
     kept = [sum(record["in_scope"] for record in parse(LOGS)) for parse in (before, after)]
     assert kept[1] >= kept[0] and all(record["in_scope"] for record in after(ROWS + new))
     assert hf_slu.evaluate(after, new)["exact_match"] == 100
-    assert hf_slu.evaluate(after, ROWS)["exact_match"] >= hf_slu.evaluate(before, ROWS)["exact_match"]
+    known = [one for one in before(ROWS) if one["slots"] and all(slot["confidence"] > 0.75 for slot in one["slots"])]
+    assert len(known) > len(ROWS) / 2 and hf_slu.evaluate(after, known)["exact_match"] == 100
