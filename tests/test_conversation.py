@@ -67,9 +67,13 @@ def spans(record):
 
 
 def test_the_question_decides_what_a_bare_number_is_though_no_row_had_a_context(parse):
-    time, count = parse([{"text": "7", "context": WHEN}, {"text": "7", "context": {"asked": "count"}}])
-    assert (values(time), time["intent"], time["in_scope"], time["context"]) == ([("time", "7")], "deliver", True, WHEN)
-    assert (values(count), count["intent"], count["in_scope"]) == ([("count", "7")], "order", True)
+    time, count = parse([{"text": "1", "context": WHEN}, {"text": "1", "context": {"asked": "count"}}])
+    assert (values(time), time["intent"], time["in_scope"], time["context"]) == ([("time", "1")], "deliver", True, WHEN)
+    assert (values(count), count["intent"], count["in_scope"]) == ([("count", "1")], "order", True)
+
+
+def test_the_question_prevails_over_a_number_that_was_only_ever_a_count(flat):
+    assert values(hf_slu.load(flat)({"text": "7", "context": WHEN})) == [("time", "7")]
 
 
 def test_a_user_who_changes_the_subject_is_understood(parse):

@@ -45,11 +45,12 @@ def _grow(
         logits = model.next_word_logits(batch, direction)[:, : len(vocabulary)].float().cpu()
         logits[:, [index for index in barred if index < logits.shape[1]]] = -torch.inf
         choices = torch.multinomial((logits / temperature).softmax(1), 1, generator=sampler)[:, 0].tolist()
-        # A word has no more pieces than characters, so this keeps a text within any encoder's window.
+        # A word has no more pieces than bytes, so this keeps a text within any encoder's window.
+        room = tokenizer.featurizer.max_pieces - 2
         growing = [
             (row, choice)
             for row, choice in zip(rows, choices, strict=True)
-            if choice != PAD_ID and len(" ".join([*row, vocabulary[choice]])) < tokenizer.featurizer.max_pieces - 2
+            if choice != PAD_ID and len(" ".join([*row, vocabulary[choice]]).encode()) < room
         ]
         for row, choice in growing:
             row.insert(0 if direction else len(row), vocabulary[choice])

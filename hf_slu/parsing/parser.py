@@ -60,14 +60,12 @@ class Parser:
     def parse(self, rows: list[Utterance], scope_threshold: float = DEFAULT_SCOPE_THRESHOLD) -> list[Record]:
         """An utterance of several requests goes through the model twice: whole, and then in parts."""
         records, cuts = self._parse_whole(rows, scope_threshold)
-        parsed: dict[tuple[int, Span], Record] = {}  # undoing a false cut leaves the row's other parts as they are
         while cuts:
-            new = [(at, span) for at, spans in cuts.items() for span in spans if (at, span) not in parsed]
-            utterances = [self.featurizer.read(_part(rows[at], *span)) for at, span in new]
-            parsed.update(zip(new, self._parse_whole(utterances, scope_threshold)[0], strict=True))
+            texts = [_part(rows[at], *span) for at, spans in cuts.items() for span in spans]
+            parsed = iter(self._parse_whole(list(map(self.featurizer.read, texts)), scope_threshold)[0])
             tried, cuts = cuts, {}
             for at, spans in tried.items():
-                parts = [parsed[at, span] for span in spans]
+                parts = list(islice(parsed, len(spans)))
                 if (kept := without_false_cuts(rows[at].text, spans, parts)) == spans:
                     records[at] = joined(records[at], spans, parts, scope_threshold)
                 elif len(kept) > 1:

@@ -34,7 +34,7 @@ def demo(output: str | Path | None = None, recipe: str | None = None) -> tuple[d
             schema=DATA / "tools.json",
             unlabeled=DATA / "logs.txt",
             recipe=recipe,
-            settings={"effort": 0.25} if recipe in (None, DEFAULT_RECIPE) else {"max_steps": 500},
+            settings={"effort": 0.6} if recipe in (None, DEFAULT_RECIPE) else {"max_steps": 500},
         )
         shutil.copytree(DATA, folder / "data")
     test = read_records(DATA / "test.yml")

@@ -189,3 +189,10 @@ def test_scores_look_at_every_intent_and_at_which_slots_it_holds():
     metric = evaluate.load(hf_slu.METRIC_PATH)
     assert metric.compute(predictions=[two(3), row("one [two](n) six", "a")], references=[two(7)] * 2) == scores
     assert hf_slu.score([two(7)], [row("one [two](n) six", "a")])["exact_match"] == 100
+
+
+def test_a_value_alone_is_never_put_after_a_question_for_another_slot():
+    rows = [row("[7](count)", "order"), row("come at [7](time)", "deliver")]
+    answers, generator = Answers(rows), random.Random(0)
+    asked = [{answers.after_question(one, generator)["context"]["asked"][0] for _ in range(50)} for one in rows]
+    assert asked == [{"count"}, {"count", "time"}]

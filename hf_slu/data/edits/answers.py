@@ -64,7 +64,9 @@ class Answers:
         if "context" in row or not has_slot_labels(row) or not self.names:
             return row
         own = [slot["slot"] for slot in row["slots"]]
-        names = own if own and generator.random() < _OWN_SLOT else self.names
+        # A value alone is no change of subject. After another question it might well be that one's answer.
+        is_bare = any(_words(slot["value"]) == _words(row["text"]) for slot in row["slots"])
+        names = own if own and (generator.random() < _OWN_SLOT or is_bare) else self.names
         return {**row, "context": {"asked": [generator.choice(names)]}}
 
     def _unlike(self, words: set[str]) -> list[str]:
