@@ -19,7 +19,7 @@ TURNS: list[Input] = [
     {"text": "can we get a table on friday at 8pm", "context": {"now": NOW}},
     {"text": "six", "context": {"now": NOW, "asked": ["party_size"]}},
     {"text": "six", "context": {"now": NOW, "asked": ["time"]}},
-    {"text": "who painted the Mona Lisa", "context": {"now": NOW}},
+    {"text": "how do I reset my password", "context": {"now": NOW}},
 ]
 
 
@@ -34,7 +34,7 @@ def demo(output: str | Path | None = None, recipe: str | None = None) -> tuple[d
             schema=DATA / "tools.json",
             unlabeled=DATA / "logs.txt",
             recipe=recipe,
-            settings={"effort": 0.6} if recipe in (None, DEFAULT_RECIPE) else {"max_steps": 500},
+            settings={"effort": 0.8} if recipe in (None, DEFAULT_RECIPE) else {"max_steps": 500},
         )
         shutil.copytree(DATA, folder / "data")
     test = read_records(DATA / "test.yml")
