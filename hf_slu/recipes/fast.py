@@ -31,7 +31,8 @@ from .runner import FINISH, MEASURE, Recipe, Run, Stage, start
 from .word_vectors import UNLIMITED_PIECES, reduce_width
 
 # One BiLSTM, which the language model shares. It is all that prediction runs.
-_STUDENT = {"tagger_space": False, "lm_space": False, "discriminator": None, "hidden_size": 112, "dropout": 0.25}
+_STUDENT = {"tagger_space": False, "lm_space": False, "discriminator": None, "dropout": 0.2}
+_NARROWEST, _WIDEST, _WIDEST_EMBEDDING = 64, 112, 96
 _MAX_LINES, _ENOUGH_TEXTS, _MIN_VARIED = 24_000, 14_000, 1500
 _MIN_REFERENCES = 100
 _PIECE_SIZE = 64
@@ -92,13 +93,20 @@ def _new_student(run: Run, teacher: Checkpoint) -> Checkpoint:
     featurizer = copy.deepcopy(teacher.featurizer)
     featurizer.max_pieces = UNLIMITED_PIECES
     adapt_featurizer(run, featurizer, schema, reads_logs=True)
-    config = _STUDENT | ({} if table is None else {"piece_count": table.shape[0], "piece_size": table.shape[1]})
+    config = _STUDENT | student_sizes(len(schema.labels))
+    config |= {} if table is None else {"piece_count": table.shape[0], "piece_size": table.shape[1]}
     config["likeness_weight"] = teacher.model.config.likeness_weight
     config |= conversing(run.data.has_cues)
     student = new_checkpoint(run, SharedPrivateModel, config, featurizer, schema)
     if table is not None:
         student.model.embeddings.piece_table.copy_(table)
     return student
+
+
+def student_sizes(labels: int) -> dict[str, int]:
+    """The LSTM's time grows with the square of its width, so it gets about one unit for each intent and slot."""
+    hidden = min(max(8 * round(labels / 8) + 24, _NARROWEST), _WIDEST)
+    return {"hidden_size": hidden, "embedding_size": min(hidden - 8, _WIDEST_EMBEDDING)}
 
 
 @torch.no_grad()

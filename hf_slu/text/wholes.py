@@ -34,9 +34,10 @@ _PATTERNS = {
     "phone": [r"(?:\+\d{1,3}|\(\d{2,4}\))(?:[ -]?\(?\d{1,4}\)?){2,}(?<=\d)", r"\b\d{3,4}(?:[ -]\d{3,4}){2,}\b"],
     "ordinal": [r"\d+(?:st|nd|rd|th)\b"],
     "unit": [rf"(?<!\d)\d++{_LETTER}+"],
+    # Its classes have both cases, and folding them would take as long as all other patterns.
     "code": [
-        rf"(?<![{_ALNUM}_])(?!{_QUANTITY}(?:[-/]{_QUANTITY}|-{_LETTER}++)?(?![{_ALNUM}_-]))"
-        rf"(?=[{_ALNUM}-]*[\d_])(?=[\d_-]*{_LETTER}){_ALNUM}++(?:[-_]{_ALNUM}++)*"
+        rf"(?-i:(?<![{_ALNUM}_])(?!{_QUANTITY}(?:[-/]{_QUANTITY}|-{_LETTER}++)?(?![{_ALNUM}_-]))"
+        rf"(?=[{_ALNUM}-]*[\d_])(?=[\d_-]*{_LETTER}){_ALNUM}++(?:[-_]{_ALNUM}++)*)"
     ],
     "spelled number": SPELLED_NUMBERS,
     "range": [r"(?<!\d)\d++[-–/]\d+"],
