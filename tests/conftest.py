@@ -25,6 +25,8 @@ def quick_collection():
     """Each `Trainer.train` collects garbage, which would walk all of torch and transformers."""
     assert hf_slu.train
     gc.freeze()
+    yield
+    gc.unfreeze()  # or native libraries report leaks at exit
 
 
 @pytest.fixture(autouse=True)

@@ -36,7 +36,8 @@ def stages(run: Run) -> list[Stage]:
     encoder.featurizer.corrects_spelling = True
     adapt_featurizer(run, encoder.featurizer, data.schema, reads_logs=True)
     rows, lines = len(real_rows(data.rows)), teachable_lines(data.logs)
-    plan = make_plan(rows, lines, run.settings.effort, run.settings.rounds, _nested_share(data.rows))
+    most_rounds = run.settings.rounds if data.has_slots else min(run.settings.rounds, 1)  # a second one relabels slots
+    plan = make_plan(rows, lines, run.settings.effort, most_rounds, _nested_share(data.rows))
     rounds = plan.self_training.rounds
     texts = rows + (lines if rounds else 0)
     config = encoder.config | {"likeness_weight": likeness_weight(texts, len(data.schema.intents))}

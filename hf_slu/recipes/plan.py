@@ -15,7 +15,7 @@ _PASSES_IN_PLACE_OF_LOGS = 1.5  # times as many again, at the most
 _AMPLE_LINES = 12_000  # more lines than this add next to nothing to a model of this size
 _STEPS_FOR_AMPLE_LINES = 180  # the first model's mistakes are taught on, so a longer start pays back
 _LINES_PER_STEP = 18  # in self-training: less than one pass, as a second would only memorize mistakes
-_STEPS_TO_LEARN_NOISE = 300
+_AMPLE_STEPS = 300  # of self-training
 _MOST_ROUNDS = 2
 _AMPLE_NESTING = 0.1  # with this share of nested rows there is much more to learn, and the rows get twice the steps
 _ROWS_AT_HALF_SCARCITY = 600
@@ -30,6 +30,11 @@ class SelfTraining(NamedTuple):
     lines: int
     steps: int
     closing_steps: int
+
+    @property
+    def extent(self) -> float:
+        """Rises from 0 for no self-training to 1 for as much as it takes to change a model throughout."""
+        return min(1, self.steps / _AMPLE_STEPS)
 
 
 class Plan(NamedTuple):
@@ -77,9 +82,8 @@ def make_plan(rows: int, lines: int, effort: float = 1, most_rounds: int = 2, ne
     closing_steps = row_factor * min(taught_steps / 2, 30 + rows / batch_size)  # one pass, which has the last word
     rounds = min(most_rounds, _MOST_ROUNDS) if lines else 0
     teaching = SelfTraining(rounds, min(lines, scaled(size)), scaled(taught_steps), scaled(closing_steps))
-    roughness = max(0, 1 - teaching.steps / _STEPS_TO_LEARN_NOISE)
     first_steps = scaled(tagger_steps), scaled(steps - catch_up), scaled(catch_up)
-    return Plan(*first_steps, teaching, batch_size, roughness, scarcity)
+    return Plan(*first_steps, teaching, batch_size, 1 - teaching.extent, scarcity)
 
 
 def likeness_weight(texts: int, intents: int) -> float:

@@ -17,6 +17,7 @@ from .plan import SelfTraining
 from .runner import Run, Stage
 
 _SWAP_RATE = 0.4
+_SLOPE_LOSS, _SHIFT_LOSS = 0.2, 0.4  # of a slot's log-odds, after ample self-training
 
 
 def stages(plan: SelfTraining, encoder: Fit) -> list[Stage]:
@@ -36,7 +37,8 @@ def stages(plan: SelfTraining, encoder: Fit) -> list[Stage]:
     )
     rounds = [Stage("Labeling the logs", partial(_label, lines=plan.lines)), tagger.titled("Tagger, on the logs")]
     rounds += [Stage("Labeling again", _label_again), tagger.titled("Tagger, again")] * (plan.rounds - 1)
-    return [*rounds, taught.titled("Encoder, on the logs"), closing.titled("Closing")]
+    tempering = Stage("Tempering", partial(_temper, extent=plan.extent))
+    return [*rounds, taught.titled("Encoder, on the logs"), closing.titled("Closing"), tempering]
 
 
 def _label(run: Run, lines: int) -> None:
@@ -59,6 +61,14 @@ def _label_again(run: Run) -> None:
 
 def _teach(run: Run) -> None:
     run.taught = surest(label(run.checkpoint, run.scored, real_rows(run.rows)))
+
+
+def _temper(run: Run, extent: float) -> None:
+    """Confidences were fitted before self-training, which makes a model surer of its mistakes too."""
+    if run.calibrator:
+        trust = run.checkpoint.model.trust
+        slope, shift = trust.calibration.slot_slope, trust.calibration.slot_shift
+        trust.change(slot_slope=slope * (1 - _SLOPE_LOSS * extent), slot_shift=shift - _SHIFT_LOSS * extent)
 
 
 def _taught_and_labeled(run: Run) -> list[Record]:

@@ -40,7 +40,7 @@ def fit(rows: Sequence[Record], validation: Sequence[Record], seed: int) -> Pred
             TfidfVectorizer(token_pattern=r"\S+", ngram_range=(1, 2), sublinear_tf=True),
             TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), sublinear_tf=True),
         ),
-        LogisticRegression(C=30, max_iter=1000) if len(labels.intents) > 1 else DummyClassifier(),
+        LogisticRegression(alpha=1 / 30, max_iter=1000) if len(labels.intents) > 1 else DummyClassifier(),
     ).fit([row["text"] for row in rows], [labels.intents.index(row["intent"]) for row in rows])
 
     def predict(texts: Sequence[str]) -> list[Record]:
