@@ -59,7 +59,8 @@ class Parser:
 
     def parse(self, rows: list[Utterance], scope_threshold: float = DEFAULT_SCOPE_THRESHOLD) -> list[Record]:
         """An utterance of several requests goes through the model twice: whole, and then in parts."""
-        records, cuts = self._parse_whole(rows, scope_threshold)
+        records, cuts = self._parse_whole(rows, scope_threshold, finds_cuts=True)
+        single = []  # rows whose cuts all prove false
         while cuts:
             texts = [_part(rows[at], *span) for at, spans in cuts.items() for span in spans]
             parsed = iter(self._parse_whole(list(map(self.featurizer.read, texts)), scope_threshold)[0])
@@ -70,20 +71,31 @@ class Parser:
                     records[at] = joined(records[at], spans, parts, scope_threshold)
                 elif len(kept) > 1:
                     cuts[at] = kept
+                else:
+                    single.append(at)
+        if single:
+            whole, _ = self._parse_whole([rows[at] for at in single], scope_threshold)
+            for at, record in zip(single, whole, strict=True):
+                records[at] = record
         return records
 
-    def _parse_whole(self, rows: list[Utterance], scope_threshold: float) -> tuple[list[Record], dict[int, list[Span]]]:
-        """Return each row's record as one request, and the parts of those that seem to be several."""
+    def _parse_whole(
+        self, rows: list[Utterance], scope_threshold: float, finds_cuts: bool = False
+    ) -> tuple[list[Record], dict[int, list[Span]]]:
+        """Return each row's record as one request, and the parts of those that seem to be several.
+
+        Those get no slots, as their parts will have them, and a long text's are slow to decode.
+        """
         records: dict[int, Record] = {}
         cuts: dict[int, list[Span]] = {}
         is_single = len(rows) == 1 and rows[0].spans
         for chosen in [[0]] if is_single else batches_by_size(rows, self.batch_words, self.pads):
             batch = [rows[at] for at in chosen]
             logits, intent_logits, closeness, *cut_logits = self.scorer(self.featurizer.batch(batch))
-            parsed = self.decoder.records(batch, logits, intent_logits, closeness, scope_threshold)
+            found = find_parts(batch, *cut_logits) if finds_cuts and cut_logits else {}
+            parsed = self.decoder.records(batch, logits, intent_logits, closeness, scope_threshold, found.keys())
             records.update(zip(chosen, parsed, strict=True))
-            if cut_logits:
-                cuts |= {chosen[at]: spans for at, spans in find_parts(batch, *cut_logits).items()}
+            cuts |= {chosen[at]: spans for at, spans in found.items()}
         return [records.get(at) or self.without_words(row.text) for at, row in enumerate(rows)], cuts
 
     def without_words(self, text: str) -> Record:
