@@ -96,12 +96,15 @@ class Decoder:
             if matches:
                 logits[at] = self.slots.favor(logits[at], row, matches)
         found, rest = self.slots.decode_with_rest(rows, logits) if self.guide else (self.slots.decode(rows, logits), [])
-        for at, (record, slots) in enumerate(zip(records, found, strict=False)):
+        for record, slots in zip(records, found, strict=False):
             record["slots"] = mend_edges(record["text"], slots, rules, lexicon)
-            if self.slots.depth:
-                record.update(with_tree(record, self.slots.decode_within(rows[at], logits[at], record["slots"])))
-            for slot in record["slots"]:
-                if self.canonical and (canonical := self.canonical(slot["slot"], slot["value"])):
+        if self.slots.depth:
+            trees = self.slots.decode_within(rows, logits, [record["slots"] for record in records])
+            for record, nodes in zip(records, trees, strict=True):
+                record.update(with_tree(record, nodes))
+        if self.canonical:
+            for slot in (slot for record in records for slot in record["slots"]):
+                if canonical := self.canonical(slot["slot"], slot["value"]):
                     slot["canonical"] = canonical
         return rest
 

@@ -104,23 +104,35 @@ class SlotCoder:
         )
         return slots, [self.calibration.slot(min(own, default=1)) for own in outside]
 
-    def decode_within(self, utterance: Utterance, logits: np.ndarray, outermost: list[Slot]) -> list[Node]:
-        """Return one row's slots with all that they hold. An inner confidence includes that of the spans around it."""
-        roots = [Node(SlotType.of(slot), slot["start"], slot["end"], slot, []) for slot in outermost]
-        outer = roots
-        while outer := [node for node in outer if node.type in self._containers]:
-            tags = nodes_to_tags(utterance.spans, outer, self.indices)[0]
-            (slots,), ((path,), *_) = self._decode([utterance], (logits[: len(tags)] + self.bars[tags])[None])
-            inner = []
-            for slot, (index, _, _) in zip(slots, tags_to_chunks(path), strict=True):
-                parent = next(node for node in outer if node.start < slot["end"] and slot["start"] < node.end)
-                start, end = max(slot["start"], parent.start), min(slot["end"], parent.end)
-                label = self.slot_types[index].at(utterance.text, start, end)
-                label["confidence"] = round(slot["confidence"] * parent.label.get("confidence", 1), 4)
-                inner.append(Node(self.slot_types[index], start, end, label, []))
-                parent.children.append(inner[-1])
-            outer = inner
+    def decode_within(
+        self, utterances: Sequence[Utterance], logits: np.ndarray, outermost: Sequence[list[Slot]]
+    ) -> list[list[Node]]:
+        """Return each row's slots with all that they hold. Rows come longest first, and go down a level together."""
+        roots = [[Node(SlotType.of(one), one["start"], one["end"], one, []) for one in slots] for slots in outermost]
+        level = dict(enumerate(roots))
+        while level := {at: outer for at, nodes in level.items() if (outer := self._holders(nodes))}:
+            rows, above = [utterances[at] for at in level], np.zeros((len(level), logits.shape[1]), np.int64)
+            for tags, row, outer in zip(above, rows, level.values(), strict=True):
+                tags[: len(row.spans)] = nodes_to_tags(row.spans, outer, self.indices)[0]
+            slots, found = self._decode(rows, logits[list(level)] + self.bars[above])
+            inner = map(self._add_children, rows, level.values(), slots, found.paths, strict=True)
+            level = dict(zip(level, inner, strict=True))
         return roots
+
+    def _holders(self, nodes: list[Node]) -> list[Node]:
+        return [node for node in nodes if node.type in self._containers]
+
+    def _add_children(self, row: Utterance, outer: list[Node], slots: list[Slot], path: list[int]) -> list[Node]:
+        """Put the slots into the nodes around them, and return them. Their confidences include those of these nodes."""
+        inner = []
+        for slot, (index, _, _) in zip(slots, tags_to_chunks(path), strict=True):
+            parent = next(node for node in outer if node.start < slot["end"] and slot["start"] < node.end)
+            start, end = max(slot["start"], parent.start), min(slot["end"], parent.end)
+            label = self.slot_types[index].at(row.text, start, end)
+            label["confidence"] = round(slot["confidence"] * parent.label.get("confidence", 1), 4)
+            inner.append(Node(self.slot_types[index], start, end, label, []))
+            parent.children.append(inner[-1])
+        return inner
 
     def _decode(self, utterances: Sequence[Utterance], logits: np.ndarray) -> tuple[list[list[Slot]], Decoded]:
         found = self.lattice.decode(logits, [len(utterance.spans) for utterance in utterances])

@@ -66,7 +66,8 @@ def label(checkpoint: Checkpoint, scored: Sequence[RawScores], labeled: Sequence
         if sets.has_sets:
             record = _with_intent_set(record, sets, intent_scores)
         if coder.depth:
-            nodes = coder.decode_within(utterance, tag_scores + penalties[candidate.intent], record["slots"])
+            scores = tag_scores + penalties[candidate.intent]
+            (nodes,) = coder.decode_within([utterance], scores[None], [record["slots"]])
             record = with_tree(record, nodes)
             record["confidence"] *= min((node.label.get("confidence", 1) for node in walk(nodes)), default=1)
         records.append(record)
