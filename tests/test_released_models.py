@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import torch
 from helpers import ROWS, assert_alike, row, values
 from transformers import pipeline
 
@@ -31,7 +32,13 @@ def assert_answers_as_released(parse, released, name, tolerance=2e-4):
 
 @pytest.mark.parametrize("name", ["tagger", "hybrid", "export"])
 def test_they_answer_as_they_did(released, name):
-    assert_answers_as_released(hf_slu.load(released / name), released, name)
+    assert_answers_as_released(hf_slu.load(released / name, device="cpu"), released, name)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("name", ["tagger", "hybrid"])
+def test_a_gpu_changes_only_the_last_digits(released, name):
+    assert_answers_as_released(hf_slu.load(released / name, device="cuda"), released, name, 2e-3)
 
 
 @pytest.mark.parametrize("name", ["tagger", "hybrid"])

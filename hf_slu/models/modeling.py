@@ -307,10 +307,10 @@ class SLUPredictor(SLUPreTrainedModel):
 
     def parser(self, featurizer: Featurizer) -> Parser:
         """Return a parser over the model as it is now. Build a new one after further training."""
-        device = self.eval().device
+        self.eval()
 
         @torch.inference_mode()
         def scorer(inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
-            return [part.float().numpy(force=True) for part in self.predictions(Batch.of(inputs, device))]
+            return [part.float().numpy(force=True) for part in self.predictions(Batch.of(inputs, self.device))]
 
         return Parser(scorer, self.record_decoder(featurizer), self.batch_words)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from safetensors.torch import load_model
+from safetensors.torch import load_file
 from transformers import PrinterCallback
 from transformers.trainer import TRAINER_STATE_NAME
 from transformers.utils import SAFE_WEIGHTS_NAME
@@ -68,7 +68,8 @@ class Fit:
         run.fits_begun += 1
         folder = run.folder / f"stage-{run.fits_begun}"
         if (folder / _FINISHED).exists():
-            load_model(model, folder / _FINISHED / SAFE_WEIGHTS_NAME)
+            # Not by safetensors' `load_model`, which refuses an LSTM on a GPU, whose weights share their memory.
+            model.load_state_dict(load_file(folder / _FINISHED / SAFE_WEIGHTS_NAME))
             return
         args, rows = self._arguments(run, folder), list(self.rows(run))
         if self.trains_encoder and args.max_steps > 0:  # a short epoch has too few rows to make batches of even length

@@ -36,7 +36,7 @@ def test_saving_and_loading_change_nothing(trained, tmp_path):
     first.model.save_pretrained(tmp_path)
     first.tokenizer.save_pretrained(tmp_path)
     second, texts = hf_slu.load(tmp_path), [one["text"] for one in ROWS]
-    outputs = [one.model(**one.tokenizer(texts, return_tensors="pt")) for one in (first, second)]
+    outputs = [one.model(**one.tokenizer(texts, return_tensors="pt").to(one.device)) for one in (first, second)]
     assert torch.equal(outputs[0].logits, outputs[1].logits)
     assert torch.equal(outputs[0].intent_logits, outputs[1].intent_logits)
     assert (first.model.transitions() == second.model.transitions()).all()

@@ -118,7 +118,7 @@ def test_the_encoder_is_trained_in_the_chosen_precision_after_a_stage_in_another
 
 
 def test_the_encoder_ignores_padding_while_it_is_trained(tmp_path, encoder):
-    parse = train(tmp_path, encoder=encoder, unlabeled=None)
+    parse = train(tmp_path, encoder=encoder, unlabeled=None, device="cpu")
     batches = (["to Oslo"], ["to Oslo", "fly to San José now please"])
     alone, padded = (parse.model(**parse.tokenizer(texts, return_tensors="pt")) for texts in batches)
     assert torch.allclose(alone.emissions[0], padded.emissions[0, :2], atol=1e-5)
@@ -196,7 +196,7 @@ def test_a_fresh_process_with_the_rows_in_two_files_gives_the_same_weights(tmp_p
     result = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""})
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
     assert "Expect about" in result.stderr and encoder in result.stderr
-    train(tmp_path / "here", encoder=encoder, seed=7)
+    train(tmp_path / "here", encoder=encoder, seed=7, device="cpu")
     assert largest_difference(weights(tmp_path / "fresh"), weights(tmp_path / "here")) == 0
 
 

@@ -65,6 +65,7 @@ def test_float_weights_are_kept_where_int8_changes_answers(tagger, tmp_path):
     parse = hf_slu.load(tagger)
     with torch.no_grad():  # one huge coordinate that nothing reads leaves no steps for the others
         parse.model.embeddings.spellings.weight[:, 0] = 1e4
+        parse.model.embeddings.words.weight.zero_()  # so that all answers rest on that table
         for space in (parse.model.tagger_space, parse.model.shared_space):
             space.rightward.weight_ih_l0[:, 0] = space.leftward.weight_ih_l0[:, 0] = 0
     parse.save_pretrained(tmp_path / "model")

@@ -25,7 +25,8 @@ ACCELERATE = (
 def test_two_processes_stay_equal_and_match_one_with_twice_the_batch(tmp_path, encoder, launcher, recipes):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         launch = [sys.executable, "-m", *launcher.format(probe.getsockname()[1]).split()]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1]), "CUDA_VISIBLE_DEVICES": ""}
+    paths = filter(None, [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")])
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "CUDA_VISIBLE_DEVICES": ""}
     subprocess.run(
         [*launch, two_processes.__file__, tmp_path, encoder, *recipes], env=environment, check=True, timeout=600
     )
