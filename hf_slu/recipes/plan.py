@@ -42,8 +42,6 @@ class Plan(NamedTuple):
 
     Attributes:
         catch_up_steps: The end of the encoder's first run, in which the held-out rows join.
-        roughness: How much noise those steps get. Noise teaches a model to pass over strange words, so it would
-            miss values in the logs. The longer self-training is, the more of the noise is left to that.
         scarcity: Near 1 for a few rows, and near 0 for thousands. The scarcer, the more values are swapped.
     """
 
@@ -52,8 +50,16 @@ class Plan(NamedTuple):
     catch_up_steps: int
     self_training: SelfTraining
     batch_size: int
-    roughness: float
     scarcity: float
+
+    @property
+    def roughness(self) -> float:
+        """How much noise the catch-up steps get.
+
+        Noise teaches a model to pass over strange words, so it would miss values in the logs. The longer
+        self-training is, the more of the noise is left to that.
+        """
+        return 1 - self.self_training.extent
 
 
 def make_plan(rows: int, lines: int, effort: float = 1, most_rounds: int = 2, nested: float = 0) -> Plan:
@@ -83,7 +89,7 @@ def make_plan(rows: int, lines: int, effort: float = 1, most_rounds: int = 2, ne
     rounds = min(most_rounds, _MOST_ROUNDS) if lines else 0
     teaching = SelfTraining(rounds, min(lines, scaled(size)), scaled(taught_steps), scaled(closing_steps))
     first_steps = scaled(tagger_steps), scaled(steps - catch_up), scaled(catch_up)
-    return Plan(*first_steps, teaching, batch_size, 1 - teaching.extent, scarcity)
+    return Plan(*first_steps, teaching, batch_size, scarcity)
 
 
 def likeness_weight(texts: int, intents: int) -> float:
