@@ -56,7 +56,7 @@ def test_self_training_learns_words_that_only_the_logs_have(tmp_path, encoder, m
     settings |= {"tagger_slot_weight": 1.0, "tagger_intent_weight": 1.0, "likeness_weight": 0.0}
 
     def names_right(rounds):
-        plan = Plan(90, 10, 10, SelfTraining(rounds, len(logs), steps=100, closing_steps=1), 16, 1, 1)
+        plan = Plan(90, 10, 10, SelfTraining(rounds, len(logs), steps=100, closing_steps=1), 16, 1)
         monkeypatch.setattr("hf_slu.recipes.accurate.make_plan", lambda *sizes: plan)
         options = {"unlabeled": logs, "encoder": encoder, "settings": settings, "progress": False}
         parse = hf_slu.train(rows, tmp_path / str(rounds), **options)
