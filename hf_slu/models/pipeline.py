@@ -4,10 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import torch
 from transformers import Pipeline
 
 from hf_slu.core.errors import SLUError
 from hf_slu.parsing.calibration import DEFAULT_SCOPE_THRESHOLD
+from hf_slu.parsing.parser import Parser
 from hf_slu.speech.routing import Router
 
 from .devices import choose_device
@@ -17,6 +19,7 @@ from .phrase_sampling import sample_phrases
 from .saving import SafeSaving
 
 _UNNEEDED_OPTIONS = {"batch_size", "num_workers", "dtype"}  # `pipeline` may pass these to any pipeline
+_WATCHED = 8  # numbers of each tensor, enough to show that it has changed
 
 
 class SLUPipeline(SafeSaving, Pipeline):
@@ -26,8 +29,6 @@ class SLUPipeline(SafeSaving, Pipeline):
     so `batch_size` is not needed. `scope_threshold` may be given here or with each call.
 
     An item may be audio too, as the audio pipelines take it, which the Whisper model `asr` transcribes.
-
-    It keeps copies of some weights in a form that is quicker to read. Build a new one after changing the model.
     """
 
     _load_tokenizer = True
@@ -46,9 +47,30 @@ class SLUPipeline(SafeSaving, Pipeline):
         super().__init__(model, *args, **kwargs)
         if not isinstance(self.model, SLUPredictor):
             raise SLUError(f"{type(self.model).__name__} does not predict intents and slots.")
-        self.parser = with_packed_encoder(self.model.eval()).parser(self.tokenizer.featurizer)
-        self.router = Router(self.parser, partial(sample_phrases, self.model, self.tokenizer), asr)
-        self.scope_threshold = scope_threshold
+        self.scope_threshold, self.asr = scope_threshold, asr
+        self._copy_model()
+
+    @property
+    def router(self) -> Router:
+        """It has copies of some weights, so it is built anew when the model has been trained or moved."""
+        if self._model_state() != self._copied_state:
+            self._copy_model()
+        return self._router
+
+    @property
+    def parser(self) -> Parser:
+        return self.router.parser
+
+    def _copy_model(self) -> None:
+        parser = with_packed_encoder(self.model.eval()).parser(self.tokenizer.featurizer)
+        self._router = Router(parser, partial(sample_phrases, self.model, self.tokenizer), self.asr)
+        self._tails = [weights.flatten()[-_WATCHED:] for weights in self.model.state_dict().values()]
+        self._copied_state = self._model_state()
+
+    def _model_state(self) -> tuple[Any, ...]:
+        """The tails share the tensors' memory. torch's own count of writes would miss those of fused optimizers."""
+        model, values = self.model, torch.cat(self._tails).float().numpy(force=True)
+        return values.tobytes(), model.training, model.device, *model.children()
 
     def __call__(self, inputs: Any, scope_threshold: float | None = None, **options: Any) -> Any:
         self._sanitize_parameters(**options)

@@ -40,3 +40,16 @@ def test_a_pipeline_with_packed_weights_answers_as_its_model_and_leaves_it_whole
     assert_alike(parse(LOGS), [parse(text) for text in LOGS], 1.1e-4)
     parse.save_pretrained(tmp_path / "b")
     assert hf_slu.load(tmp_path / "b")(LOGS) == parse(LOGS)
+
+
+@pytest.mark.parametrize("labels", [{}, {"intent": "a_new_intent"}])
+def test_a_pipeline_follows_its_model_through_further_training(tmp_path, monkeypatch, labels):
+    monkeypatch.setattr(lean_bert, "_CACHED_WEIGHTS", 0)
+    encoder = build_encoder("wordpiece", tmp_path / "encoder")
+    parse = hf_slu.train(ROWS, tmp_path / "a", encoder=encoder, settings=QUICK | {"max_steps": 10}, progress=False)
+    before, rows = parse(LOGS), [ROWS[0] | labels, *ROWS[1:]]
+    args = hf_slu.SLUTrainingArguments(str(tmp_path / "run"), max_steps=5, encoder_learning_rate=0.02, calibrate=False)
+    hf_slu.SLUTrainer(parse.model, args, processing_class=parse.tokenizer, train_dataset=rows).train()
+    parse.model.eval().save_pretrained(tmp_path / "b")
+    parse.tokenizer.save_pretrained(tmp_path / "b")
+    assert parse(LOGS) == hf_slu.load(tmp_path / "b")(LOGS) != before
