@@ -1,7 +1,7 @@
 """Turn a batch's scores into records."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -48,9 +48,8 @@ class Decoder:
         intent_logits: np.ndarray,
         closeness: np.ndarray,
         scope_threshold: float = DEFAULT_SCOPE_THRESHOLD,
-        without_slots: Collection[int] = (),
     ) -> list[Record]:
-        """Decode rows that come longest first. `without_slots` has the indices of those that need only intents."""
+        """Decode rows that come longest first."""
         rankings, on_topic = self.intents.decode(intent_logits)
         records: list[Record] = []
         for row, ranking, score in zip(
@@ -74,7 +73,7 @@ class Decoder:
             if row.context:
                 records[-1]["context"] = row.context
         nothing_missed: dict[int, float] = {}
-        for group in _by_intent(records, without_slots) if self.schema.slot_types else ():
+        for group in _by_intent(records) if self.schema.slot_types else ():
             own = [records[at] for at in group], [rows[at] for at in group], slot_logits.take(group, 0)
             nothing_missed.update(zip(group, self._add_slots(*own), strict=False))
         for at, (record, row) in enumerate(zip(records, rows, strict=False)):
@@ -127,11 +126,10 @@ def _confidence_in_none(ranking: Sequence[RankedIntent]) -> float:
     return round(1 - ranking[0]["confidence"], 4) if ranking else 0.0
 
 
-def _by_intent(records: Sequence[Record], left_out: Collection[int]) -> list[list[int]]:
+def _by_intent(records: Sequence[Record]) -> list[list[int]]:
     """Rows of one intent need few slots between them, and decoding costs the square of that number."""
     groups = defaultdict(list)
     for at, record in enumerate(records):
-        if at not in left_out:
-            groups[record["intent"]].append(at)
+        groups[record["intent"]].append(at)
     small = sorted(at for group in groups.values() if len(group) < _MIN_GROUP for at in group)
     return [group for group in groups.values() if len(group) >= _MIN_GROUP] + [small] * bool(small)

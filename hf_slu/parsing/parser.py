@@ -5,7 +5,7 @@ import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,15 @@ from .requests import find_parts, joined, without_false_cuts
 Scorer = Callable[[dict[str, np.ndarray]], Sequence[np.ndarray]]
 
 WINDOW = 2048  # texts held at a time: enough for batches of nearly equal length
+
+
+class _Cut(NamedTuple):
+    """The parts that a row seems to have, and its scores as a batch of one, in case it proves to be one request."""
+
+    spans: list[Span]
+    tags: np.ndarray
+    intents: np.ndarray
+    closeness: np.ndarray
 
 
 class Parser:
@@ -60,42 +69,40 @@ class Parser:
     def parse(self, rows: list[Utterance], scope_threshold: float = DEFAULT_SCOPE_THRESHOLD) -> list[Record]:
         """An utterance of several requests goes through the model twice: whole, and then in parts."""
         records, cuts = self._parse_whole(rows, scope_threshold, finds_cuts=True)
-        single = []  # rows whose cuts all prove false
         while cuts:
-            texts = [_part(rows[at], *span) for at, spans in cuts.items() for span in spans]
+            texts = [_part(rows[at], *span) for at, cut in cuts.items() for span in cut.spans]
             parsed = iter(self._parse_whole(list(map(self.featurizer.read, texts)), scope_threshold)[0])
             tried, cuts = cuts, {}
-            for at, spans in tried.items():
-                parts = list(islice(parsed, len(spans)))
-                if (kept := without_false_cuts(rows[at].text, spans, parts)) == spans:
-                    records[at] = joined(records[at], spans, parts, scope_threshold)
+            for at, (spans, tags, intents, closeness) in tried.items():
+                row, parts = rows[at], list(islice(parsed, len(spans)))
+                if (kept := without_false_cuts(row.text, spans, parts)) == spans:
+                    (ranking,), _ = self.decoder.intents.decode(intents)
+                    records[at] = joined(row.text, ranking, spans, parts, scope_threshold)
                 elif len(kept) > 1:
-                    cuts[at] = kept
+                    cuts[at] = tried[at]._replace(spans=kept)
                 else:
-                    single.append(at)
-        if single:
-            whole, _ = self._parse_whole([rows[at] for at in single], scope_threshold)
-            for at, record in zip(single, whole, strict=True):
-                records[at] = record
+                    (records[at],) = self.decoder.records([row], tags, intents, closeness, scope_threshold)
         return records
 
     def _parse_whole(
         self, rows: list[Utterance], scope_threshold: float, finds_cuts: bool = False
-    ) -> tuple[list[Record], dict[int, list[Span]]]:
-        """Return each row's record as one request, and the parts of those that seem to be several.
-
-        Those get no slots, as their parts will have them, and a long text's are slow to decode.
-        """
+    ) -> tuple[list[Record], dict[int, _Cut]]:
+        """Return each row's record as one request. One that seems to be several gets an empty record and a cut."""
         records: dict[int, Record] = {}
-        cuts: dict[int, list[Span]] = {}
+        cuts: dict[int, _Cut] = {}
         is_single = len(rows) == 1 and rows[0].spans
         for chosen in [[0]] if is_single else batches_by_size(rows, self.batch_words, self.pads):
             batch = [rows[at] for at in chosen]
-            logits, intent_logits, closeness, *cut_logits = self.scorer(self.featurizer.batch(batch))
-            found = find_parts(batch, *cut_logits) if finds_cuts and cut_logits else {}
-            parsed = self.decoder.records(batch, logits, intent_logits, closeness, scope_threshold, found.keys())
-            records.update(zip(chosen, parsed, strict=True))
-            cuts |= {chosen[at]: spans for at, spans in found.items()}
+            tags, intents, closeness, *cut_logits = self.scorer(self.featurizer.batch(batch))
+            if finds_cuts and cut_logits and (found := find_parts(batch, *cut_logits)):
+                for at, spans in found.items():
+                    cuts[chosen[at]] = _Cut(spans, tags[[at]], intents[[at]], closeness[[at]])
+                uncut = [at for at in range(len(batch)) if at not in found]
+                chosen, batch = [chosen[at] for at in uncut], [batch[at] for at in uncut]
+                tags, intents, closeness = tags[uncut], intents[uncut], closeness[uncut]
+            if batch:
+                parsed = self.decoder.records(batch, tags, intents, closeness, scope_threshold)
+                records.update(zip(chosen, parsed, strict=True))
         return [records.get(at) or self.without_words(row.text) for at, row in enumerate(rows)], cuts
 
     def without_words(self, text: str) -> Record:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from hf_slu.core.nesting import moved, requests
-from hf_slu.core.record import Record
+from hf_slu.core.record import RankedIntent, Record
 from hf_slu.text.features import Utterance
 from hf_slu.text.words import Span, is_unspaced
 
@@ -82,15 +82,17 @@ def without_false_cuts(text: str, spans: Sequence[Span], parts: Sequence[Record]
     return kept
 
 
-def joined(whole: Record, spans: Sequence[Span], parts: Sequence[Record], scope_threshold: float) -> Record:
-    """Return one record of all the requests. The main intent is the one that the whole text is most like."""
+def joined(
+    text: str, ranking: Sequence[RankedIntent], spans: Sequence[Span], parts: Sequence[Record], scope_threshold: float
+) -> Record:
+    """Return one record of all the requests. The main intent is the one highest in the whole text's `ranking`."""
     scope_score = max(part["scope_score"] for part in parts)
-    shares = {one["intent"]: one["confidence"] for one in whole["intent_ranking"]}
+    shares = {one["intent"]: one["confidence"] for one in ranking}
     main = max(parts, key=lambda part: shares.get(part["intent"] or "", 0))
     placed = list(zip(parts, spans, strict=True))
     record: Record = {
         **main,
-        "text": whole["text"],
+        "text": text,
         "intents": [moved(one, start) for part, (start, _) in placed for one in part["intents"]],
         "slots": [moved(slot, start) for part, (start, _) in placed for slot in part["slots"]],
         "in_scope": scope_score >= scope_threshold,

@@ -17,7 +17,6 @@ from .plan import SelfTraining
 from .runner import Run, Stage
 
 _SWAP_RATE = 0.4
-_SLOPE_LOSS, _SHIFT_LOSS = 0.2, 0.4  # of a slot's log-odds, after ample self-training
 
 
 def stages(plan: SelfTraining, encoder: Fit) -> list[Stage]:
@@ -64,11 +63,8 @@ def _teach(run: Run) -> None:
 
 
 def _temper(run: Run, extent: float) -> None:
-    """Confidences were fitted before self-training, which makes a model surer of its mistakes too."""
     if run.calibrator:
-        trust = run.checkpoint.model.trust
-        slope, shift = trust.calibration.slot_slope, trust.calibration.slot_shift
-        trust.change(slot_slope=slope * (1 - _SLOPE_LOSS * extent), slot_shift=shift - _SHIFT_LOSS * extent)
+        run.calibrator.temper(extent)
 
 
 def _taught_and_labeled(run: Run) -> list[Record]:

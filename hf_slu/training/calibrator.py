@@ -26,6 +26,7 @@ from .inference import RawScores, decode_scores, score_texts
 from .scope import ScopeFitter, ScopeKeeper
 
 _MIN_ROWS, _MAX_ROWS = 3, 1000
+_SLOPE_LOSS, _SHIFT_LOSS = 0.2, 0.4  # of a slot's log-odds, after ample self-training
 
 
 class Estimate(NamedTuple):
@@ -101,6 +102,12 @@ class Calibrator:
         confidences, right = np.reshape(outcomes, (-1, 2)).T
         fitted = fit_slots(confidences, right, Calibration(slot_slope=slope, slot_shift=shift))
         declared.call_calibration = [float(fitted["slot_slope"]), float(fitted["slot_shift"])]
+
+    def temper(self, extent: float) -> None:
+        """Self-training after `measure` makes a model surer of its mistakes too. Its `extent` is from 0 to 1."""
+        trust = self.checkpoint.model.trust
+        slope, shift = trust.calibration.slot_slope, trust.calibration.slot_shift
+        trust.change(slot_slope=slope * (1 - _SLOPE_LOSS * extent), slot_shift=shift - _SHIFT_LOSS * extent)
 
     def finish(self, further_rows: Sequence[Record] = ()) -> None:
         """Fit to the final weights. `further_rows` show intents that the labeled rows lack."""

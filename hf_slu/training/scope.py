@@ -78,7 +78,8 @@ class ScopeFitter:
             self._set_edge(scope_edges.edge_of_logs(closeness, self.off_topic), closeness)
         elif len(unseen) >= 4 * _FEWEST_LINES:
             # The edge lies in the far tail, where a few draws of noise would decide it. So each line gets several.
-            closeness = self._closeness_of(self._with_noise(unseen * round(_MOST_LINES / len(unseen))))
+            draws = round(_MOST_LINES / len(unseen)) if self.edits else 1
+            closeness = self._closeness_of(self._with_noise(unseen * draws))
             self._set_edge(scope_edges.edge_of_logs(closeness, 0), closeness)
 
     def _with_noise(self, rows: Sequence[Record]) -> list[str]:
