@@ -26,7 +26,7 @@ from .inference import RawScores, decode_scores, score_texts
 from .scope import ScopeFitter, ScopeKeeper
 
 _MIN_ROWS, _MAX_ROWS = 3, 1000
-_SLOPE_LOSS, _SHIFT_LOSS = 0.2, 0.4  # of a slot's log-odds, after ample self-training
+_SLOPE_LOSS, _SHIFT_LOSS = 0.2, 0.2  # of a slot's log-odds, after ample self-training
 
 
 class Estimate(NamedTuple):
