@@ -20,6 +20,7 @@ from hf_slu.recipes.accurate import RECIPE
 from hf_slu.recipes.runner import Run, run_stages
 from hf_slu.recipes.settings import Settings
 from hf_slu.recipes.training_data import read_training_data
+from hf_slu.training.hardware import use_device
 
 SCORED_STAGES = ("Encoder, on all rows", "Encoder, on the logs", "Closing")
 
@@ -35,7 +36,8 @@ def main() -> None:
     data = read_training_data(task / "train.jsonl", hf_slu.ReadOptions(), unlabeled=task / "unlabeled.txt")
     test = hf_slu.read_records(task / f"{options.split}.jsonl")
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(data, Settings.parse(options.settings, RECIPE.settings, RECIPE.configs), Path(folder))
+        settings = Settings.parse(options.settings, RECIPE.settings, RECIPE.configs)
+        run = Run(data, settings, Path(folder), use_device(None))
         for stage in RECIPE.stages(run):
             started = time.process_time()
             run_stages(run, [stage])

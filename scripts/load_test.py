@@ -26,8 +26,9 @@ ROUNDS = 5
 
 @contextlib.contextmanager
 def serving(model: Path) -> Iterator[tuple[psutil.Process, int]]:
-    command = [sys.executable, "-m", "hf_slu", "serve", model, "--port", "0"]
+    command = [sys.executable, "-m", "hf_slu", "serve", str(model), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        assert server.stderr
         try:
             yield psutil.Process(server.pid), int(server.stderr.readline().rpartition(":")[2])
         finally:

@@ -38,7 +38,7 @@ def babble(sounds: list[np.ndarray], length: int, seed: int) -> np.ndarray:
     """Several recordings at once, played backwards: the sound of a crowd, without its words."""
     generator = np.random.default_rng(seed)
     talkers = (sounds[at][::-1] for at in generator.choice(len(sounds), TALKERS))
-    return sum(np.roll(np.resize(one / one.std(), length), generator.integers(length)) for one in talkers)
+    return np.sum([np.roll(np.resize(one / one.std(), length), generator.integers(length)) for one in talkers], 0)
 
 
 def with_noise(speech: np.ndarray, noise: np.ndarray, snr: float) -> np.ndarray:

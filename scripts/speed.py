@@ -44,13 +44,14 @@ class Worker:
     """A speed_worker.py that runs the hf_slu in the folder `code`."""
 
     def __init__(self, stack: contextlib.ExitStack, code: Path, *arguments: Any) -> None:
-        command = [sys.executable, ROOT / "scripts" / "speed_worker.py", *map(str, arguments)]
+        command = [sys.executable, str(ROOT / "scripts" / "speed_worker.py"), *map(str, arguments)]
         variables = os.environ | {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false", "PYTHONPATH": str(code)}
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self.process = stack.enter_context(subprocess.Popen(command, env=variables, cwd=code, **pipes))
         self.seconds_a_text(["hello"], True)
 
     def seconds_a_text(self, texts: list[str], one_by_one: bool) -> float:
+        assert self.process.stdout
         print(json.dumps([texts, one_by_one]), file=self.process.stdin, flush=True)
         if not (line := self.process.stdout.readline()):
             sys.exit("A system has stopped. Its error is above.")

@@ -31,7 +31,7 @@ CRFSUITE_ROWS = 500  # more would only add features, and make it slower
 
 def trained(recipe: str, task: Path, models: Path, effort: float) -> Path:
     if not (models / recipe / "config.json").exists():
-        options = {"teacher": trained("accurate", task, models, effort)} if recipe == "fast" else {}
+        options: dict[str, Any] = {"teacher": trained("accurate", task, models, effort)} if recipe == "fast" else {}
         options |= {"recipe": recipe, "settings": {"effort": effort}, "overwrite": True}
         hf_slu.train(task / "train.jsonl", models / recipe, unlabeled=task / "unlabeled.txt", **options)
     return models / recipe
@@ -53,7 +53,7 @@ def open_peer(name: str, task: Path, scratch: Path) -> Parse:
 
 def run_command(model: Path, file: Path, texts: Any) -> None:
     file.write_text(texts if isinstance(texts, str) else "\n".join(texts), "utf-8")
-    command = [sys.executable, "-m", "hf_slu", "predict", model, "--input", file]
+    command = [sys.executable, "-m", "hf_slu", "predict", str(model), "--input", str(file)]
     # An installed package has its bytecode, and a fresh copy of the source has none until the first run.
     variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(file.with_name("bytecode"))}
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True, cwd=file.parent, env=variables)
@@ -96,5 +96,6 @@ def main(system: str, interface: str, task: Path, models: Path, effort: float, s
 
 
 if __name__ == "__main__":
+    system, interface, task, models, effort = sys.argv[1:]
     with tempfile.TemporaryDirectory() as scratch:
-        main(*sys.argv[1:3], Path(sys.argv[3]), Path(sys.argv[4]), float(sys.argv[5]), Path(scratch))
+        main(system, interface, Path(task), Path(models), float(effort), Path(scratch))

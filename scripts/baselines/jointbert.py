@@ -50,7 +50,7 @@ class JointBERT(nn.Module):
         return self.slot_head(pooling @ states), self.intent_head(utterances[:, 0]), positions < lengths[:, None]
 
     def loss(self, rows: Sequence[Record]) -> Tensor:
-        with torch.autocast("cpu", torch.bfloat16, enabled=bf16_is_faster()):
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16_is_faster(torch.device("cpu"))):
             emissions, intent_logits, mask = self([row["text"] for row in rows])
         tags = nn.utils.rnn.pad_sequence([torch.tensor(self.labels.tags(row)) for row in rows], batch_first=True)
         intents = torch.tensor([self.labels.intents.index(row["intent"]) for row in rows])
