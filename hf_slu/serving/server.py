@@ -28,4 +28,5 @@ def serve(model: Any, host: str = DEFAULT_HOST, port: int = DEFAULT_PORT) -> Non
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"[{host}]" if ":" in host else host
         say(f"Serving on http://{address}:{listener.getsockname()[1]}")
-        uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning")).run([listener])
+        # Not uvloop: it accepts one connection between two batches, so a crowd of new clients would wait for seconds.
+        uvicorn.Server(uvicorn.Config(app, loop="asyncio", access_log=False, log_level="warning")).run([listener])
