@@ -10,7 +10,7 @@ from hf_slu.data.record_checks import as_record
 from hf_slu.models.hybrid import HybridModel
 from hf_slu.models.loading import Checkpoint, can_converse, load_predictor
 from hf_slu.teaching.prototypes import start_from_prototypes
-from hf_slu.teaching.rehearsal import rehearsal_rows
+from hf_slu.teaching.rehearsal import rehearsal_rows, share_at_risk
 from hf_slu.text.fingerprints import Fingerprints
 
 from .accurate import add_noise
@@ -24,6 +24,8 @@ _FEWEST_STEPS = 20
 _STEPS_PER_ROOT_ROW = 12  # new rows repeat what other new rows show, so four times as many need twice the steps
 _PASSES = 2
 _NEW_SHARE = 0.3  # of what is trained on, at the least
+_CLOSING_SHARE = 0.4  # of the steps
+_CLOSING_ROUGHNESS = 0.15  # noise teaches a model to pass over strange words, and new values are such words
 
 
 def stages(run: Run, start_from: str | Path) -> list[Stage]:
@@ -34,24 +36,28 @@ def stages(run: Run, start_from: str | Path) -> list[Stage]:
     steps = _FEWEST_STEPS + _STEPS_PER_ROOT_ROW * math.sqrt(new) + _PASSES * len(run.data.rows) / BATCH
     steps *= run.settings.effort * (1 if has_encoder else 3)  # a tagger's steps are cheap, and it learns more slowly
     rows = partial(_new_old_and_rehearsed, known=known)
-    tuning = Fit(math.ceil(0.75 * steps), 2e-3, BATCH, 0.5, rows, tagging_only, has_encoder, frozen_lower_half=True)
+    first_steps, closing_steps = math.ceil((1 - _CLOSING_SHARE) * steps), math.ceil(_CLOSING_SHARE * steps)
+    tuning = Fit(first_steps, 2e-3, BATCH, 0.5, rows, tagging_only, has_encoder, frozen_lower_half=True)
+    closing = replace(tuning, steps=closing_steps, learning_rate=1e-3, roughness=_CLOSING_ROUGHNESS, selects=True)
     return [
-        Stage("Recalling", partial(_recall, checkpoint=checkpoint)),
+        Stage("Recalling", partial(_recall, checkpoint=checkpoint, known=known)),
         Stage("Adding labels", _grow),
         Stage("Noise", add_noise),
         tuning.titled("Fine-tuning"),
         REALIGN,
         MEASURE,
-        replace(tuning, steps=math.ceil(0.25 * steps), learning_rate=1e-3, selects=True).titled("On all rows"),
+        closing.titled("On all rows"),
         FINISH,
     ]
 
 
-def _recall(run: Run, checkpoint: Checkpoint) -> None:
-    run.checkpoint = checkpoint
-    if run.settings.rehearsal:
+def _recall(run: Run, checkpoint: Checkpoint, known: Fingerprints) -> None:
+    run.checkpoint, model = checkpoint, checkpoint.model
+    # A tagger has no encoder that stays put, and most of what it knows came from its teacher or the logs.
+    share = share_at_risk(model.config.schema, known, run.data.rows) if isinstance(model, HybridModel) else 1
+    if run.settings.rehearsal and share:
         with run.labeling_precision():
-            run.taught = rehearsal_rows(checkpoint, run.seed, run.bar_title)
+            run.taught = rehearsal_rows(checkpoint, run.seed, share, run.bar_title)
         run.say(f"Rehearsing {len(run.taught):,} utterances that the model wrote and labeled itself.")
 
 
